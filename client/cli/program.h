@@ -1,0 +1,35 @@
+// The `ingot` command line. It reaches a hub through gRPC alone, so `main` lends it the means to
+// start one.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace grpc {
+class Channel;
+}
+
+namespace ingot::cli {
+
+struct HubOptions {
+  std::string data_folder;
+  bool create = false;  // Whether a missing folder is made. Only `serve` and `apply` ask for that.
+  std::string listen;   // HOST:PORT, or empty to serve this process alone.
+};
+
+// A hub inside this process. Dropping the last copy of `channel` finishes the calls in flight and
+// closes the data folder.
+struct LocalHub {
+  std::shared_ptr<grpc::Channel> channel;
+  std::string address;  // Where it listens, with the chosen port in place of port 0.
+};
+
+using StartHub = std::function<absl::StatusOr<LocalHub>(const HubOptions&)>;
+
+// Runs one command and returns the exit status.
+int Run(int argc, char** argv, const StartHub& start_hub);
+
+}  // namespace ingot::cli

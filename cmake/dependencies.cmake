@@ -1,0 +1,20 @@
+# The libraries that Ingot builds on. scripts/packages names their Debian packages.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(absl REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc i18n)
+find_package(mimalloc REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(CLI11 REQUIRED)
+
+# Debian's CMake files for gRPC need plugins for every language; pkg-config does not.
+pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+find_library(GRPC_REFLECTION grpc++_reflection REQUIRED)
+find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
+find_library(LEVELDB leveldb REQUIRED)
+find_library(LIBCSV csv REQUIRED)
+find_library(PHONENUMBER phonenumber REQUIRED)
+find_path(PROTOZERO protozero/pbf_reader.hpp REQUIRED)
