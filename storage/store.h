@@ -61,10 +61,11 @@ class Store {
   virtual absl::StatusOr<std::shared_ptr<const Snapshot>> Read() = 0;
 
   // Applies `batch` whole and moves the sequence from `expected` to `next`, which is greater.
-  //   OK       The batch is synced to disk.
-  //   Aborted  The store is not at `expected`, so another writer got in. Nothing was written.
-  //   other    Unknown: the batch may be there after reopening, whole or not at all. Until then
-  //            every commit is refused, and reads go on.
+  //   OK               The batch is synced to disk.
+  //   Aborted          The store is not at `expected`: another writer got in. Nothing was written.
+  //   InvalidArgument  A key or `next` breaks the rules above. Nothing was written.
+  //   other            Unknown: the batch may be there after reopening, whole or not at all. Until
+  //                    then every commit is refused, and reads go on.
   virtual absl::Status Commit(uint64_t expected, uint64_t next, const Batch& batch) = 0;
 };
 

@@ -1,0 +1,24 @@
+#include "storage/commit_rules.h"
+
+#include "absl/strings/str_cat.h"
+
+namespace ingot::storage {
+
+absl::Status CheckCommit(uint64_t current, uint64_t expected, uint64_t next, const Batch& batch) {
+  if (current != expected) {
+    return absl::AbortedError(absl::StrCat("another writer got in: the store is at sequence ",
+                                           current, ", not ", expected));
+  }
+  if (next <= expected) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("a commit cannot move the sequence from ", expected, " to ", next));
+  }
+  for (const Batch::Change& change : batch.changes) {
+    if (change.key < kLowestKey) {
+      return absl::InvalidArgumentError("a key cannot be empty or start with a zero byte");
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace ingot::storage

@@ -1,0 +1,18 @@
+// What every engine checks before it writes a commit.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "storage/store.h"
+
+namespace ingot::storage {
+
+// Keys below this one are the engine's own.
+inline constexpr absl::string_view kLowestKey = "\x01";
+
+// The refusal that Store::Commit owes its caller when the store is at `current`, if any.
+absl::Status CheckCommit(uint64_t current, uint64_t expected, uint64_t next, const Batch& batch);
+
+}  // namespace ingot::storage

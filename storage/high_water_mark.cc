@@ -1,0 +1,31 @@
+#include "storage/high_water_mark.h"
+
+#include <fcntl.h>
+
+#include <string>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+#include "base/status_macros.h"
+
+namespace ingot::storage {
+
+absl::StatusOr<HighWaterMark> HighWaterMark::Open(const Path& folder, uint64_t sequence) {
+  const Path path = folder / "COMMITTED";
+  ASSIGN_OR_RETURN(File file, File::Open(path, O_RDWR | O_CREAT));
+  ASSIGN_OR_RETURN(const std::string text, file.ReadStart());
+  if (uint64_t mark = 0; absl::SimpleAtoi(text, &mark) && mark > sequence) {
+    return absl::DataLossError(absl::StrFormat(
+        "the stored data is damaged (it had reached sequence %d, and now ends at %d); restore it "
+        "from a backup, or remove %s to go on without the lost writes",
+        mark, sequence, path.string()));
+  }
+  return HighWaterMark(std::move(file));
+}
+
+void HighWaterMark::Raise(uint64_t sequence) const {
+  // The commit is durable whatever happens here. The fixed width overwrites the old mark whole.
+  file_.WriteStart(absl::StrFormat("%020d\n", sequence)).IgnoreError();
+}
+
+}  // namespace ingot::storage

@@ -1,0 +1,28 @@
+// LevelDB takes a lost or shortened log for a write that a crash interrupted, and opens without it.
+// This file, beside the log, remembers how far the commits had got, so that the loss shows.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "storage/files.h"
+
+namespace ingot::storage {
+
+// The mark is raised after a commit's sync and is not synced itself. So it costs next to nothing,
+// and a power cut can leave it behind the store but never ahead.
+class HighWaterMark {
+ public:
+  // Gives DataLoss if the store in `folder` was once past `sequence`, where it is now.
+  static absl::StatusOr<HighWaterMark> Open(const Path& folder, uint64_t sequence);
+
+  void Raise(uint64_t sequence) const;
+
+ private:
+  explicit HighWaterMark(File file) : file_(std::move(file)) {}
+
+  File file_;
+};
+
+}  // namespace ingot::storage
