@@ -27,6 +27,7 @@ inline constexpr size_t kDecimalDigits = 100;
 inline constexpr size_t kCollectionItems = 10'000;
 inline constexpr size_t kRecordLinks = 1000;
 inline constexpr size_t kRecordBytes = 2 * kMiB;  // As the API shows it, so that a page holds it.
+inline constexpr size_t kRecordEntitiesBytes = 64 * kMiB;
 inline constexpr size_t kFutureHours = 24;        // How far ahead a write's time may be.
 
 // Models.
@@ -34,6 +35,7 @@ inline constexpr size_t kNameBytes = 128;
 inline constexpr size_t kDomainNameBytes = 64;
 inline constexpr size_t kModelFields = 2000;
 inline constexpr size_t kModelRules = 100;
+inline constexpr size_t kRuleComparisons = 20;
 inline constexpr size_t kModelBytes = kMiB;
 
 // Matching.
@@ -41,5 +43,11 @@ inline constexpr size_t kValueHolders = 1000;  // A value with more is too commo
 inline constexpr size_t kCrowdedLinks = 50;    // A record that rules grow to this is reviewed.
 inline constexpr size_t kRuleCombinations = 10'000;  // Of one entity's items, for one rule.
 inline constexpr size_t kSimilarChars = 1000;        // Longer values are similar only if equal.
+
+// Files.
+inline constexpr size_t kRowBytes = 2 * kMiB;  // A CSV row or a JSON entity, as text and as sent.
+inline constexpr size_t kUnreadableBytes = 64 * kKiB;  // What quarantine keeps of a bad row.
+inline constexpr size_t kHeaderSearchRows = 100;       // How far down a CSV header may be.
+inline constexpr int kJsonDepth = 8;
 
 }  // namespace ingot::limits

@@ -1,0 +1,8 @@
+ingot_library(formats ingot_base ingot_proto absl::str_format ICU::uc simdjson::simdjson yaml-cpp
+              ${LIBCSV})
+ingot_library(connection ingot_base ingot_proto PkgConfig::GRPC)
+ingot_library(cli ingot_client_connection ingot_client_formats absl::cord CLI11::CLI11)
+set_source_files_properties(cli/command_line.cc PROPERTIES COMPILE_DEFINITIONS
+                            INGOT_VERSION="${PROJECT_VERSION}")
+# Arguments are parsed once, and CLI11 is slow to optimise.
+set_source_files_properties(cli/command_line.cc PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,59 @@
+// Streams entities to a hub in batches, sending ahead of its answers.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/time/time.h"
+#include "client/cli/load_report.h"
+#include "client/connection/connection.h"
+#include "ingot/v1/hub_service.pb.h"
+
+namespace ingot::cli {
+
+// It holds a few batches at most. After an error it takes nothing more.
+class BatchSender {
+ public:
+  // Gets each batch when it is on disk, with a result for each of `sent`.
+  using OnAnswer = std::function<absl::Status(absl::string_view file, const std::vector<Sent>& sent,
+                                              const v1::IncorporateResponse& answer)>;
+
+  // `settings` is what every batch says besides its entities.
+  BatchSender(const client::Connection& hub, v1::IncorporateRequest settings, OnAnswer on_answer);
+
+  // Names the file of the entities that follow. `file` must outlive the sender.
+  absl::Status StartFile(absl::string_view file);
+
+  // Takes the one entity of `single`, and sends the batch if it is full or has waited.
+  absl::Status Add(v1::IncorporateRequest& single);
+
+  // Sends what there is, and takes the answers that have come.
+  absl::Status Flush();
+
+  // Flushes, and waits for every answer.
+  absl::Status Finish();
+
+ private:
+  struct Batch {
+    absl::string_view file;
+    std::vector<Sent> sent;
+  };
+
+  absl::Status Send();
+  absl::Status TakeAnswer();
+
+  const std::unique_ptr<client::Stream> stream_;
+  v1::IncorporateRequest settings_;
+  const OnAnswer on_answer_;
+  Batch filling_;
+  std::string bytes_;  // The entities of `filling_`, as a serialised IncorporateRequest.
+  absl::Time filling_since_;
+  std::deque<Batch> unanswered_;
+  absl::Status failure_;
+};
+
+}  // namespace ingot::cli

@@ -1,0 +1,35 @@
+#include "client/cli/context.h"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include "absl/strings/str_cat.h"
+#include "client/formats/characters.h"
+
+namespace ingot::cli {
+
+std::string Context::Actor() const {
+  const passwd* user = getpwuid(getuid());
+  return args.Get("--actor", user == nullptr ? absl::StrCat("uid ", getuid())
+                                             : formats::MakeUtf8(user->pw_name));
+}
+
+absl::StatusOr<client::Connection> Context::Hub(bool create) {
+  if (hub_) return *hub_;
+  if (args.Has("--server")) {
+    ASSIGN_OR_RETURN(hub_, client::Connection::Dial(args.Get("--server")));
+  } else {
+    ASSIGN_OR_RETURN(LocalHub local, start_hub_({.data_folder = data_folder(), .create = create}));
+    hub_.emplace(std::move(local.channel));
+  }
+  return *hub_;
+}
+
+absl::StatusOr<v1::Model> Context::Model() {
+  v1::GetModelRequest request;
+  request.set_domain(args.Get("DOMAIN"));
+  ASSIGN_OR_RETURN(const auto response, Call<v1::GetModelResponse>(request));
+  return response.model();
+}
+
+}  // namespace ingot::cli

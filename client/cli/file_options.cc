@@ -1,0 +1,93 @@
+#include "client/cli/file_options.h"
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "client/formats/characters.h"
+
+namespace ingot::cli {
+namespace {
+
+using formats::Convention;
+using Conventions = std::map<std::string, Convention>;
+
+std::string ColumnKey(absl::string_view name) { return LooseName(formats::Trim(name)); }
+
+// COLUMN=VALUE as its two parts. With no `=` the column is empty.
+std::pair<std::string, std::string> SplitColumn(absl::string_view word) {
+  const size_t equals = word.rfind('=');
+  if (equals == absl::string_view::npos) return {"", std::string(word)};
+  return {ColumnKey(word.substr(0, equals)), std::string(formats::Trim(word.substr(equals + 1)))};
+}
+
+absl::StatusOr<Conventions> ParseConventions(const Arguments& args, const std::string& option,
+                                             const Conventions& choices) {
+  Conventions by_column;
+  for (const std::string& word : args.All(option)) {
+    const auto [column, choice] = SplitColumn(word);
+    const auto found = choices.find(LooseName(choice));
+    if (found == choices.end()) {
+      return UsageError(absl::StrCat(option, " takes ", choices.begin()->first, " or ",
+                                     choices.rbegin()->first, ", not ", formats::Quoted(choice)));
+    }
+    by_column[column] = found->second;
+  }
+  return by_column;
+}
+
+absl::StatusOr<std::map<std::string, std::string>> ParseTargets(const Arguments& args) {
+  std::map<std::string, std::string> targets;
+  for (const std::string& column : args.All("--ignore")) targets[ColumnKey(column)] = "";
+  for (const std::string& word : args.All("--map")) {
+    const auto [column, field] = SplitColumn(word);
+    if (column.empty() || field.empty()) {
+      return UsageError(absl::StrCat("--map takes COLUMN=FIELD, not ", formats::Quoted(word)));
+    }
+    if (!targets.emplace(column, field).second) {
+      return UsageError(
+          absl::StrCat("--map and --ignore name ", formats::Quoted(column), " twice"));
+    }
+  }
+  return targets;
+}
+
+}  // namespace
+
+std::vector<Option> WithFileOptions(std::vector<Option> options) {
+  options.insert(
+      options.end(),
+      {{"--format csv|tsv|json|jsonl", "If the extension and the first character do not tell"},
+       {"--encoding NAME", "Such as windows-1252 or utf-16 (default: UTF-8)"},
+       {"--id COLUMN", "The column that holds the source's ids (default: id)"},
+       {"--map COLUMN=FIELD...", "Read a column as a field of another name; may repeat"},
+       {"--ignore COLUMN...", "Leave a column out; may repeat"},
+       {"--blank keep|clear", "What a blank CSV cell does to a stored value (default: keep)"},
+       {"--dates [COLUMN=]ORDER...", "dmy or mdy: how CSV writes 03/04/2021"},
+       {"--decimal [COLUMN=]MARK...", "point or comma: how CSV writes fractions"},
+       {"--timezone ZONE", "The zone of CSV times that have none, such as Europe/Berlin"}});
+  return options;
+}
+
+absl::StatusOr<formats::ReadOptions> ParseFileOptions(const Arguments& args) {
+  formats::ReadOptions options;
+  if (const std::string format = args.Get("--format"); !format.empty()) {
+    options.format = format.starts_with("json") ? formats::Format::kJson : formats::Format::kCsv;
+  }
+  options.encoding = args.Get("--encoding");
+  options.id_column = ColumnKey(args.Get("--id", "id"));
+  options.blank_clears = args.Get("--blank") == "clear";
+  ASSIGN_OR_RETURN(options.targets, ParseTargets(args));
+  const Conventions orders = {{"dmy", Convention::kDayFirst}, {"mdy", Convention::kMonthFirst}};
+  ASSIGN_OR_RETURN(options.dates, ParseConventions(args, "--dates", orders));
+  const Conventions marks = {{"point", Convention::kDecimalPoint},
+                             {"comma", Convention::kDecimalComma}};
+  ASSIGN_OR_RETURN(options.decimals, ParseConventions(args, "--decimal", marks));
+  if (args.Has("--timezone") &&
+      !absl::LoadTimeZone(args.Get("--timezone"), &options.zone.emplace())) {
+    return UsageError(absl::StrCat("--timezone ", formats::Quoted(args.Get("--timezone")),
+                                   " is unknown; try a name such as UTC or Europe/Berlin"));
+  }
+  return options;
+}
+
+}  // namespace ingot::cli

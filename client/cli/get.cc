@@ -1,0 +1,46 @@
+#include "client/cli/commands.h"
+#include "client/cli/context.h"
+#include "client/formats/record_json.h"
+#include "client/formats/record_text.h"
+#include "client/formats/values.h"
+
+namespace ingot::cli {
+namespace {
+
+absl::StatusOr<Exit> Get(Context& context) {
+  ASSIGN_OR_RETURN(const auto version, context.args.Integer("--version", 1));
+  ASSIGN_OR_RETURN(const auto as_of, context.args.Time("--as-of"));
+  if (version && as_of) return UsageError("give --version or --as-of, not both");
+  v1::GetRecordRequest request;
+  request.set_domain(context.args.Get("DOMAIN"));
+  request.set_ref(context.args.Get("REF"));
+  request.set_ended(context.args.Has("--ended"));
+  if (version) request.set_version(*version);
+  if (as_of) *request.mutable_as_of() = formats::ToTimestamp(*as_of);
+  ASSIGN_OR_RETURN(const auto response, context.Call<v1::GetRecordResponse>(request));
+  ASSIGN_OR_RETURN(const v1::Model model, context.Model());
+  if (context.json()) {
+    formats::AppendRecordJson(context.out.text(), response.record(), model);
+  } else {
+    context.out.text() = formats::RecordText(response.record(), model);
+  }
+  return Exit::kDone;
+}
+
+}  // namespace
+
+Command GetCommand() {
+  return {
+      .name = "get",
+      .summary = "Show one golden record, as it is or as it was",
+      .options = {{"DOMAIN", "The domain"},
+                  {"REF", "A record id, or source:id"},
+                  {"--version N", "As it was at this version"},
+                  {"--as-of TIME", "As it was at this commit time (RFC 3339)"},
+                  {"--ended", "Add the end-dated items"}},
+      .examples = {"ingot get customer crm:1", "ingot get customer crm:1 --version 2 --json"},
+      .run = Get,
+  };
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,116 @@
+#include "client/cli/loader.h"
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/limits.h"
+#include "client/cli/batch_sender.h"
+#include "client/cli/command.h"
+#include "client/cli/progress.h"
+#include "client/formats/record_json.h"
+
+namespace ingot::cli {
+namespace {
+
+using formats::Step;
+
+std::atomic<bool> interrupted = false;
+
+void CatchInterrupts() {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+// A forgotten --source would put a whole file in quarantine.
+absl::Status CheckSource(const OpenFile& file, const v1::Entity& first) {
+  if (!first.source().empty() || first.has_unreadable()) return absl::OkStatus();
+  return formats::ErrorAt(file.input->name(), first.line(),
+                          "the entity has no _source; name its source with --source");
+}
+
+absl::Status SendFile(const OpenFile& file, bool has_default_source, BatchSender& sender) {
+  RETURN_IF_ERROR(sender.StartFile(file.input->name()));
+  std::vector<char> block(64 * limits::kKiB);
+  bool source_checked = has_default_source;
+  while (!interrupted) {
+    google::protobuf::Arena arena(block.data(), block.size());
+    auto& single = *google::protobuf::Arena::CreateMessage<v1::IncorporateRequest>(&arena);
+    v1::Entity& entity = *single.add_entities();
+    ASSIGN_OR_RETURN(const Step step, file.reader->Next(entity));
+    if (step == Step::kEnd) return absl::OkStatus();
+    if (step == Step::kWait) {
+      RETURN_IF_ERROR(sender.Flush());
+      continue;
+    }
+    if (!std::exchange(source_checked, true)) RETURN_IF_ERROR(CheckSource(file, entity));
+    RETURN_IF_ERROR(sender.Add(single));
+  }
+  return absl::CancelledError("the load was interrupted");
+}
+
+// 0 if any file is a pipe.
+int64_t TotalBytes(const std::vector<OpenFile>& files) {
+  int64_t total = 0;
+  for (const OpenFile& file : files) {
+    if (!file.input->is_file()) return 0;
+    total += file.input->size();
+  }
+  return total;
+}
+
+int64_t BytesRead(const std::vector<OpenFile>& files) {
+  int64_t read = 0;
+  for (const OpenFile& file : files) read += file.input->position();
+  return read;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<OpenFile>> OpenFiles(const std::vector<std::string>& paths,
+                                                const v1::Model& model,
+                                                const formats::ReadOptions& options) {
+  if (std::count(paths.begin(), paths.end(), "-") > 1) {
+    return UsageError("standard input can be read only once");
+  }
+  std::vector<OpenFile> files;
+  for (const std::string& path : paths) {
+    OpenFile& file = files.emplace_back();
+    ASSIGN_OR_RETURN(file.input, formats::Input::Open(path, options.encoding));
+    ASSIGN_OR_RETURN(file.reader, formats::OpenReader(*file.input, model, options));
+    for (const std::string& note : file.reader->Notes()) {
+      Say(absl::StrCat(file.input->name(), ": ", note));
+    }
+  }
+  return files;
+}
+
+absl::Status LoadFiles(const client::Connection& hub, const v1::IncorporateRequest& settings,
+                       const std::vector<OpenFile>& files, LoadReport& report, Output* results) {
+  CatchInterrupts();
+  Progress progress(TotalBytes(files));
+  const auto on_answer = [&](absl::string_view file, const std::vector<Sent>& sent,
+                             const v1::IncorporateResponse& answer) {
+    for (int i = 0; i < answer.results_size(); ++i) {
+      report.Add(file, sent[i], answer.results(i));
+      if (results == nullptr) continue;
+      formats::AppendResultJson(results->text(), sent[i].source, sent[i].id, answer.results(i));
+    }
+    progress.Show(BytesRead(files), report.entities());
+    return results == nullptr ? absl::OkStatus() : results->Flush();
+  };
+  BatchSender sender(hub, settings, on_answer);
+  absl::Status status;
+  for (const OpenFile& file : files) {
+    if (status.ok()) status = SendFile(file, !settings.source().empty(), sender);
+  }
+  status.Update(sender.Finish());
+  return status;
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,34 @@
+// Loads files into a hub.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/cli/load_report.h"
+#include "client/cli/output.h"
+#include "client/connection/connection.h"
+#include "client/formats/entity_reader.h"
+#include "ingot/v1/hub_service.pb.h"
+
+namespace ingot::cli {
+
+struct OpenFile {
+  std::unique_ptr<formats::Input> input;
+  std::unique_ptr<formats::EntityReader> reader;
+};
+
+// Opens and checks them all, so that a fault in the last stops the load before any write.
+// `model` and `options` must outlive the files.
+absl::StatusOr<std::vector<OpenFile>> OpenFiles(const std::vector<std::string>& paths,
+                                                const v1::Model& model,
+                                                const formats::ReadOptions& options);
+
+// Sends every entity with `settings`. As batches are acknowledged it adds them to `report`, and
+// to `results` if that is given. At SIGINT or SIGTERM it stops reading, waits for what it has
+// sent, and fails; a second signal ends the program at once.
+absl::Status LoadFiles(const client::Connection& hub, const v1::IncorporateRequest& settings,
+                       const std::vector<OpenFile>& files, LoadReport& report, Output* results);
+
+}  // namespace ingot::cli

@@ -1,0 +1,36 @@
+#include "client/cli/program.h"
+
+#include "absl/strings/str_cat.h"
+#include "client/cli/command_line.h"
+#include "client/cli/commands.h"
+#include "client/cli/context.h"
+
+namespace ingot::cli {
+namespace {
+
+absl::StatusOr<Exit> RunCommand(int argc, char** argv, const StartHub& start_hub) {
+  const std::vector<Command> commands = AllCommands();
+  ASSIGN_OR_RETURN(Invocation invocation, ParseCommandLine(argc, argv, commands));
+  Context context(std::move(invocation.arguments), start_hub);
+  if (context.args.Has("--data") && context.args.Has("--server")) {
+    return UsageError("give --data or --server, not both");
+  }
+  context.out.text() = invocation.text;
+  absl::StatusOr<Exit> exit =
+      invocation.command == nullptr ? Exit::kDone : invocation.command->run(context);
+  const absl::Status flushed = context.out.Flush();
+  if (exit.ok() && !flushed.ok()) return flushed;
+  return exit;
+}
+
+}  // namespace
+
+int Run(int argc, char** argv, const StartHub& start_hub) {
+  client::QuietenGrpc();
+  const absl::StatusOr<Exit> exit = RunCommand(argc, argv, start_hub);
+  if (exit.ok()) return static_cast<int>(*exit);
+  Say(absl::StrCat("ingot: ", exit.status().message()));
+  return static_cast<int>(IsUsageError(exit.status()) ? Exit::kUsage : Exit::kFailed);
+}
+
+}  // namespace ingot::cli

@@ -1,0 +1,146 @@
+#include "client/formats/csv_reader.h"
+
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "client/formats/cell.h"
+#include "client/formats/column_spelling.h"
+#include "client/formats/csv_columns.h"
+#include "client/formats/csv_table.h"
+#include "client/formats/spelling.h"
+
+namespace ingot::formats {
+namespace {
+
+bool NeedsEveryDigit(v1::FieldType type) {
+  return type == v1::FIELD_TYPE_CODE || type == v1::FIELD_TYPE_INTEGER ||
+         type == v1::FIELD_TYPE_PHONE || type == v1::FIELD_TYPE_REFERENCE;
+}
+
+bool IsTotalsLabel(absl::string_view id) {
+  const std::string label = LooseName(absl::StripSuffix(id, ":"));
+  return label == "total" || label == "totals" || label == "grand_total" || label == "sum";
+}
+
+absl::string_view CellOf(const Row& row, const Column& column) {
+  const absl::string_view cell = row.cells[column.index];
+  return absl::StartsWith(cell, "'") && LooksLikeFormula(cell) ? cell.substr(1) : cell;
+}
+
+class CsvReader : public EntityReader {
+ public:
+  CsvReader(CsvTable table, std::vector<Column> columns, const ReadOptions& options)
+      : table_(std::move(table)),
+        columns_(std::move(columns)),
+        blank_clears_(options.blank_clears) {
+    for (const Column& column : columns_) {
+      const bool single = column.path.shape == v1::SHAPE_UNSPECIFIED;
+      spellings_.emplace_back(column.name, single ? column.path.type : v1::FIELD_TYPE_TEXT,
+                              table_.delimiter(), options);
+    }
+  }
+
+  // The first pass.
+  absl::Status Settle(absl::string_view file) {
+    while (true) {
+      ASSIGN_OR_RETURN(const Row* row, table_.Next());
+      if (row == nullptr) break;
+      last_line_ = row->line;
+      for (size_t i = 0; i < columns_.size() && row->problem.empty(); ++i) {
+        const absl::string_view cell = CellOf(*row, columns_[i]);
+        if (cell.empty()) continue;
+        if (columns_[i].stray) {
+          return ErrorAt(
+              file, row->line,
+              absl::StrCat(Quoted(cell), " is in a column with no header; use --map '",
+                           columns_[i].name, "=FIELD' or --ignore '", columns_[i].name, "'"));
+        }
+        spellings_[i].Observe(cell, row->line);
+      }
+    }
+    for (ColumnSpelling& spelling : spellings_) RETURN_IF_ERROR(spelling.Settle(file));
+    return table_.Rewind();
+  }
+
+  absl::StatusOr<Step> Next(v1::Entity& entity) override {
+    ASSIGN_OR_RETURN(const Row* row, table_.Next());
+    if (row == nullptr) return Step::kEnd;
+    entity.set_line(row->line);
+    if (const absl::Status read = ReadRow(*row, entity); !read.ok()) {
+      MarkUnreadable(entity, row->text, read.message());
+    }
+    return Step::kGot;
+  }
+
+  std::vector<std::string> Notes() const override {
+    if (!table_.has_title()) return {};
+    return {absl::StrCat("the header is on line ", table_.header_line(),
+                         "; the text above it is not loaded")};
+  }
+
+ private:
+  absl::Status ReadRow(const Row& row, v1::Entity& entity) {
+    if (!row.problem.empty()) {
+      NameBrokenRow(row, entity);
+      return absl::InvalidArgumentError(row.problem);
+    }
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      const Column& column = columns_[i];
+      const absl::string_view cell = CellOf(row, column);
+      if (cell.empty() && (!blank_clears_ || column.role != Role::kField || column.stray)) continue;
+      if (NeedsEveryDigit(column.path.type) && LostDigits(cell)) {
+        return absl::InvalidArgumentError(
+            absl::StrCat("in column ", Quoted(column.name), ", a spreadsheet has rounded ",
+                         Quoted(cell), "; format the column as text and export it again"));
+      }
+      const std::optional<std::string> respelled = spellings_[i].Respell(cell);
+      RETURN_IF_ERROR(Put(respelled ? *respelled : cell, column, entity));
+    }
+    if (row.line == last_line_ && IsTotalsLabel(entity.id())) {
+      return absl::InvalidArgumentError("the last row looks like totals, not like an entity");
+    }
+    return absl::OkStatus();
+  }
+
+  // Any cell may have slipped from its place, so only a source and an id that lead are believed.
+  void NameBrokenRow(const Row& row, v1::Entity& entity) {
+    for (const Column& column : columns_) {
+      const bool names_it = column.role == Role::kId || column.role == Role::kSource;
+      const auto place = static_cast<size_t>(&column - columns_.data());
+      if (!names_it || column.index != place || place >= row.cells.size()) return;
+      Put(CellOf(row, column), column, entity).IgnoreError();
+    }
+  }
+
+  absl::Status Put(absl::string_view text, const Column& column, v1::Entity& entity) {
+    if (column.role == Role::kField) return ReadCell(text, column.path, json_, entity);
+    return SetOwnPart(column.role, text, entity);
+  }
+
+  CsvTable table_;
+  const std::vector<Column> columns_;
+  std::vector<ColumnSpelling> spellings_;  // One for each of `columns_`.
+  const bool blank_clears_;
+  int64_t last_line_ = 0;
+  JsonParser json_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<EntityReader>> OpenCsvReader(Input& input, const v1::Model& model,
+                                                            const ReadOptions& options) {
+  ASSIGN_OR_RETURN(CsvTable table, CsvTable::Open(input, ScoreByModel(model, options)));
+  if (table.header().empty()) {
+    return absl::InvalidArgumentError(absl::StrCat(input.name(), " is empty: it has no header"));
+  }
+  auto columns = BindColumns(table.header(), model, options);
+  if (!columns.ok()) return ErrorAt(input.name(), table.header_line(), columns.status().message());
+  auto reader = std::make_unique<CsvReader>(std::move(table), *std::move(columns), options);
+  RETURN_IF_ERROR(reader->Settle(input.name()));
+  return reader;
+}
+
+}  // namespace ingot::formats

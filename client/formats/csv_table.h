@@ -1,0 +1,51 @@
+// Finds the table in a delimited file: its delimiter, its header and its rows. It needs no model.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/formats/csv_rows.h"
+#include "client/formats/input.h"
+
+namespace ingot::formats {
+
+class CsvTable {
+ public:
+  // How much a row looks like the header: 0 if nothing speaks for it.
+  using HeaderScore = std::function<int(const std::vector<std::string>& cells)>;
+
+  // The header is the best-scoring row. Where none scores, the shape of the rows decides.
+  // `input` must outlive the table.
+  static absl::StatusOr<CsvTable> Open(Input& input, const HeaderScore& score = nullptr);
+
+  // The columns' names, some of which may be blank. Empty if the file is.
+  const std::vector<std::string>& header() const { return header_; }
+  int64_t header_line() const { return header_line_; }
+  bool has_title() const { return has_title_; }  // Whether text above the header is passed over.
+  char delimiter() const { return delimiter_; }
+
+  // Null after the last row. A row without a problem has a cell for each column. Text that is not
+  // UTF-8 is an error.
+  absl::StatusOr<const Row*> Next();
+
+  // Goes back to the first row.
+  absl::Status Rewind();
+
+ private:
+  explicit CsvTable(Input& input) : input_(&input) {}
+  void FitToHeader(Row& row) const;
+
+  Input* input_;
+  char delimiter_ = ',';
+  std::vector<std::string> header_;
+  int64_t header_line_ = 0;
+  bool has_title_ = false;
+  size_t named_width_ = 0;   // Up to the last column that has a name.
+  size_t padded_width_ = 0;  // Of rows that all end in blank cells that the header lacks.
+  std::unique_ptr<CsvRows> rows_;
+};
+
+}  // namespace ingot::formats

@@ -1,0 +1,47 @@
+#include "client/formats/entity_reader.h"
+
+#include <filesystem>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "base/limits.h"
+#include "base/status_macros.h"
+#include "client/formats/csv_reader.h"
+#include "client/formats/json_reader.h"
+
+namespace ingot::formats {
+namespace {
+
+// The first character that is not white space, or a space.
+absl::StatusOr<char> FirstCharacter(Input& input) {
+  while (true) {
+    const absl::string_view text = absl::StripLeadingAsciiWhitespace(input.unread());
+    if (!text.empty()) return text.front();
+    ASSIGN_OR_RETURN(const Step step, input.ReadMore());
+    if (step == Step::kEnd || input.unread().size() > limits::kRowBytes) return ' ';
+  }
+}
+
+absl::StatusOr<Format> FindFormat(Input& input) {
+  const std::string extension =
+      absl::AsciiStrToLower(std::filesystem::path(input.name()).extension().string());
+  if (extension == ".csv" || extension == ".tsv") return Format::kCsv;
+  if (extension == ".json" || extension == ".jsonl" || extension == ".ndjson") return Format::kJson;
+  ASSIGN_OR_RETURN(const char first, FirstCharacter(input));
+  if (first == '<') {
+    return absl::InvalidArgumentError(
+        absl::StrCat(input.name(), " looks like XML; only CSV and JSON are read (see --format)"));
+  }
+  return first == '{' || first == '[' || first == ' ' ? Format::kJson : Format::kCsv;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<EntityReader>> OpenReader(Input& input, const v1::Model& model,
+                                                         const ReadOptions& options) {
+  ASSIGN_OR_RETURN(const Format format, options.format ? *options.format : FindFormat(input));
+  return format == Format::kCsv ? OpenCsvReader(input, model, options)
+                                : OpenJsonReader(input, model, options);
+}
+
+}  // namespace ingot::formats

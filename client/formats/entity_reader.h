@@ -1,0 +1,34 @@
+// Reads a file of any format as entities.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/formats/input.h"
+#include "client/formats/read_options.h"
+#include "ingot/v1/entity.pb.h"
+#include "ingot/v1/model.pb.h"
+
+namespace ingot::formats {
+
+class EntityReader {
+ public:
+  virtual ~EntityReader() = default;
+
+  // Fills the empty `entity` on kGot. A row that cannot be read is an entity too, with
+  // `unreadable` set; an error means that the rest of the file cannot be read.
+  virtual absl::StatusOr<Step> Next(v1::Entity& entity) = 0;
+
+  // What was settled about the file that its sender may want to know.
+  virtual std::vector<std::string> Notes() const { return {}; }
+};
+
+// Makes every check that can refuse the file as a whole, so that a caller can open all its files
+// before it writes anything. The arguments must outlive the reader. An open model with no fields
+// reads any file as text.
+absl::StatusOr<std::unique_ptr<EntityReader>> OpenReader(Input& input, const v1::Model& model,
+                                                         const ReadOptions& options);
+
+}  // namespace ingot::formats

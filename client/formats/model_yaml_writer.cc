@@ -1,0 +1,168 @@
+#include <yaml-cpp/emitter.h>
+
+#include <array>
+#include <charconv>
+#include <vector>
+
+#include "client/formats/model_yaml.h"
+#include "client/formats/names.h"
+
+namespace ingot::formats {
+namespace {
+
+using YAML::BeginMap;
+using YAML::BeginSeq;
+using YAML::Emitter;
+using YAML::EndMap;
+using YAML::EndSeq;
+using YAML::Flow;
+
+// Within a map the emitter takes keys and values by turns. These leave out what is not set.
+void WriteText(Emitter& out, const char* key, const std::string& text) {
+  if (!text.empty()) out << key << text;
+}
+
+void WriteFlag(Emitter& out, const char* key, bool flag) {
+  if (flag) out << key << true;
+}
+
+template <typename Enum>
+void WriteChoice(Emitter& out, const char* key, Enum value) {
+  if (value != Enum{}) out << key << EnumWord(value);
+}
+
+template <typename Texts>
+void WriteTexts(Emitter& out, const char* key, const Texts& texts) {
+  if (texts.empty()) return;
+  out << key << Flow << BeginSeq;
+  for (const std::string& text : texts) out << text;
+  out << EndSeq;
+}
+
+void WriteSources(Emitter& out, const v1::Model& model) {
+  std::vector<std::string> plain_names;
+  for (const v1::Source& source : model.sources()) {
+    if (!source.one_per_record() && source.sends() == v1::SENDS_UNSPECIFIED &&
+        source.approve().empty() && source.barred().empty()) {
+      plain_names.push_back(source.name());
+    }
+  }
+  if (std::ssize(plain_names) == model.sources_size()) {
+    WriteTexts(out, "sources", plain_names);
+    return;
+  }
+  out << "sources" << BeginMap;
+  for (const v1::Source& source : model.sources()) {
+    out << source.name() << Flow << BeginMap;
+    WriteFlag(out, "one_per_record", source.one_per_record());
+    WriteChoice(out, "sends", source.sends());
+    std::vector<std::string> approve;
+    for (const int kind : source.approve()) approve.push_back(EnumWord(v1::Approval{kind}));
+    WriteTexts(out, "approve", approve);
+    WriteTexts(out, "barred", source.barred());
+    out << EndMap;
+  }
+  out << EndMap;
+}
+
+bool HasOnlyType(v1::Field field) {
+  field.clear_name();
+  field.clear_type();
+  field.clear_gained();
+  field.clear_number();
+  return field.ByteSizeLong() == 0;
+}
+
+void WriteFields(Emitter& out, const google::protobuf::RepeatedPtrField<v1::Field>& fields) {
+  out << BeginMap;
+  for (const v1::Field& field : fields) {
+    out << field.name();
+    if (HasOnlyType(field)) {
+      out << EnumWord(field.type());
+      continue;
+    }
+    constexpr const char* kShapeKeys[] = {"type", "group", "items"};
+    out << Flow << BeginMap << kShapeKeys[field.shape()];
+    if (field.members().empty()) {
+      out << EnumWord(field.type());
+    } else {
+      WriteFields(out, field.members());
+    }
+    WriteTexts(out, "key", field.key());
+    WriteFlag(out, "required", field.required());
+    WriteTexts(out, "values", field.values());
+    WriteTexts(out, "ignore", field.ignore());
+    WriteTexts(out, "rank", field.rank());
+    WriteChoice(out, "survive", field.survive());
+    WriteText(out, "to", field.to());
+    WriteText(out, "via", field.via());
+    WriteText(out, "renamed_from", field.renamed_from());
+    out << EndMap;
+  }
+  out << EndMap;
+}
+
+// The emitter would write 0.92 as 0.92000000000000004.
+std::string Shortest(double number) {
+  std::array<char, 32> text;
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
+}
+
+void WriteComparisons(Emitter& out, const v1::Rule& rule, bool exact) {
+  std::vector<const v1::Comparison*> chosen;
+  for (const v1::Comparison& comparison : rule.comparisons()) {
+    if ((comparison.method() == v1::METHOD_EXACT) == exact) chosen.push_back(&comparison);
+  }
+  if (chosen.empty()) return;
+  out << (exact ? "exact" : "similar") << Flow << BeginSeq;
+  for (const v1::Comparison* comparison : chosen) {
+    if (exact && comparison->other().empty()) {
+      out << comparison->field();
+      continue;
+    }
+    out << BeginMap << "field" << comparison->field();
+    WriteText(out, "other", comparison->other());
+    if (comparison->method() == v1::METHOD_SOUNDEX) {
+      out << "soundex" << true;
+    } else if (!exact) {
+      out << EnumWord(comparison->method()) << Shortest(comparison->threshold());
+    }
+    out << EndMap;
+  }
+  out << EndSeq;
+}
+
+void WriteMatch(Emitter& out, const v1::Matching& match) {
+  if (match.must_agree().empty() && match.rules().empty()) return;
+  out << "match" << BeginMap;
+  WriteTexts(out, "must_agree", match.must_agree());
+  out << "rules" << BeginSeq;
+  for (const v1::Rule& rule : match.rules()) {
+    out << BeginMap;
+    WriteText(out, "name", rule.name());
+    const bool exact_first =
+        rule.comparisons().empty() || rule.comparisons(0).method() == v1::METHOD_EXACT;
+    WriteComparisons(out, rule, exact_first);
+    WriteComparisons(out, rule, !exact_first);
+    WriteText(out, "then", rule.review() ? "review" : "");
+    out << EndMap;
+  }
+  out << EndSeq << EndMap;
+}
+
+}  // namespace
+
+std::string WriteModelYaml(const v1::Model& model) {
+  Emitter out;
+  out << BeginMap;
+  WriteText(out, "domain", model.domain());
+  WriteFlag(out, "open", model.open());
+  WriteText(out, "region", model.region());
+  WriteSources(out, model);
+  WriteFields(out << "fields", model.fields());
+  WriteMatch(out, model.match());
+  out << EndMap;
+  return std::string(out.c_str()) + "\n";
+}
+
+}  // namespace ingot::formats

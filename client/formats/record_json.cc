@@ -1,0 +1,135 @@
+#include "client/formats/record_json.h"
+
+#include <map>
+#include <vector>
+
+#include "client/formats/names.h"
+#include "client/formats/values.h"
+
+namespace ingot::formats {
+namespace {
+
+void WriteMembers(JsonWriter& json, const Values& values, const FieldList& fields) {
+  ForEachValue(values, fields,
+               [&](const std::string& name, const v1::Value& value, const v1::Field& field) {
+                 WriteValue(json.Key(name), value, field);
+               });
+}
+
+void WriteItem(JsonWriter& json, const v1::Item& item, const v1::Field& field) {
+  if (item.has_value() || item.fields().empty()) {
+    WriteValue(json, item.value(), field);
+    return;
+  }
+  WriteMembers(json.Open('{'), item.fields(), field.members());
+  json.Close('}');
+}
+
+void WriteEnded(JsonWriter& json, const v1::Record& record, const v1::Model& model) {
+  std::map<std::string, std::vector<const v1::EndedItem*>> by_field;
+  for (const v1::EndedItem& ended : record.ended()) by_field[ended.field()].push_back(&ended);
+  json.Open('{');
+  for (const auto& [name, items] : by_field) {
+    json.Key(name).Open('[');
+    for (const v1::EndedItem* ended : items) {
+      WriteItem(json.Open('{').Key("item"), ended->item(), FieldNamed(model.fields(), name));
+      json.Key("from").Text(TimeText(ended->start_time()));
+      json.Key("to").Text(TimeText(ended->end_time()));
+      json.Key("by").Text(ended->by()).Close('}');
+    }
+    json.Close(']');
+  }
+  json.Close('}');
+}
+
+void WriteIfSet(JsonWriter& json, absl::string_view key, absl::string_view text) {
+  if (!text.empty()) json.Key(key).Text(text);
+}
+
+}  // namespace
+
+void WriteValue(JsonWriter& json, const v1::Value& value, const v1::Field& field) {
+  switch (value.kind_case()) {
+    case v1::Value::kText:
+      json.Text(value.text());
+      break;
+    case v1::Value::kInteger:
+      json.Number(value.integer());
+      break;
+    case v1::Value::kBoolean:
+      json.Boolean(value.boolean());
+      break;
+    case v1::Value::kGroup:
+      WriteMembers(json.Open('{'), value.group().fields(), field.members());
+      json.Close('}');
+      break;
+    case v1::Value::kCollection:
+      json.Open('[');
+      for (const v1::Item& item : value.collection().items()) WriteItem(json, item, field);
+      json.Close(']');
+      break;
+    default:
+      json.TextOrNull(ScalarText(value));
+  }
+}
+
+void AppendRecordJson(std::string& out, const v1::Record& record, const v1::Model& model) {
+  JsonWriter json(out);
+  json.Open('{').Key("id").Text(record.id());
+  json.Key("_version").Number(record.version());
+  json.Key("_state").Text(EnumName(record.state()));
+  json.Key("_links").Texts(record.links());
+  WriteMembers(json, record.fields(), model.fields());
+  if (!record.ended().empty()) WriteEnded(json.Key("_ended"), record, model);
+  json.EndLine();
+}
+
+void AppendChangeJson(std::string& out, absl::string_view record, const v1::Change& change,
+                      const v1::Model& model) {
+  JsonWriter json(out);
+  json.Open('{').Key("record").Text(record);
+  json.Key("version").Number(change.version());
+  json.Key("sequence").Number(change.sequence());
+  json.Key("time").Text(TimeText(change.commit_time()));
+  json.Key("kind").Text(EnumName(change.kind()));
+  json.Key("by").Text(change.by());
+  json.Key("action").Text(change.action());
+  WriteIfSet(json, "reason", change.reason());
+  WriteIfSet(json, "other_record", change.other_record());
+  json.Key("linked").Texts(change.linked());
+  json.Key("unlinked").Texts(change.unlinked());
+  json.Key("fields").Open('[');
+  for (const v1::FieldChange& changed : change.fields()) {
+    const v1::Field& field = FieldNamed(model.fields(), changed.field());
+    json.Open('{').Key("field").Text(changed.field());
+    WriteValue(json.Key("before"), changed.before(), field);
+    WriteValue(json.Key("after"), changed.after(), field);
+    json.Close('}');
+  }
+  json.Close(']').Key("items").Open('[');
+  for (const v1::ItemChange& changed : change.items()) {
+    const v1::Field& field = FieldNamed(model.fields(), changed.field());
+    json.Open('{').Key("field").Text(changed.field());
+    WriteItem(json.Key("before"), changed.before(), field);
+    WriteItem(json.Key("after"), changed.after(), field);
+    json.Close('}');
+  }
+  json.Close(']').Key("reordered").Texts(change.reordered());
+  json.EndLine();
+}
+
+void AppendResultJson(std::string& out, absl::string_view source, absl::string_view id,
+                      const v1::EntityResult& result) {
+  JsonWriter json(out);
+  json.Open('{').Key("source").TextOrNull(source).Key("id").TextOrNull(id);
+  json.Key("outcome").Text(EnumName(result.outcome()));
+  json.Key("record").TextOrNull(result.record());
+  json.Key("cause").TextOrNull(result.has_problem() ? EnumName(result.problem().cause()) : "");
+  if (result.version() != 0) json.Key("version").Number(result.version());
+  if (result.quarantine_entry() != 0) json.Key("entry").Number(result.quarantine_entry());
+  WriteIfSet(json, "message", result.problem().message());
+  WriteIfSet(json, "notice", result.notice());
+  json.EndLine();
+}
+
+}  // namespace ingot::formats

@@ -1,0 +1,137 @@
+#include "client/formats/record_text.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "base/text.h"
+#include "client/formats/characters.h"
+#include "client/formats/names.h"
+#include "client/formats/values.h"
+
+namespace ingot::formats {
+namespace {
+
+std::string ToTheSecond(google::protobuf::Timestamp time) {
+  time.clear_nanos();
+  return TimeText(time);
+}
+
+std::string MembersText(const Values& values, const v1::Field& field) {
+  std::vector<std::string> members;
+  ForEachValue(values, field.members(),
+               [&](const std::string& name, const v1::Value& value, const v1::Field&) {
+                 members.push_back(absl::StrCat(name, ": ", ScalarText(value)));
+               });
+  return absl::StrJoin(members, ", ");
+}
+
+std::string ItemText(const v1::Item& item, const v1::Field& field) {
+  return item.has_value() ? ScalarText(item.value()) : MembersText(item.fields(), field);
+}
+
+void AddRows(Table& rows, const std::string& name, const v1::Value& value, const v1::Field& field) {
+  if (!value.has_collection()) {
+    rows.push_back(
+        {name, value.has_group() ? MembersText(value.group().fields(), field) : ScalarText(value)});
+  }
+  bool first = true;
+  for (const v1::Item& item : value.collection().items()) {
+    rows.push_back({first ? name : "", absl::StrCat("- ", ItemText(item, field))});
+    first = false;
+  }
+}
+
+std::string Describe(const v1::FieldChange& change) {
+  const std::string before = ScalarText(change.before());
+  const std::string after = ScalarText(change.after());
+  if (!change.has_before()) return absl::StrCat(change.field(), " = ", after);
+  return absl::StrCat(change.field(), " ", before, " → ", change.has_after() ? after : "(none)");
+}
+
+std::string Describe(const v1::ItemChange& change, const v1::Model& model) {
+  const auto text = [&](const v1::Item& item) {
+    const std::string plain = ItemText(item, FieldNamed(model.fields(), change.field()));
+    return item.has_value() ? plain : absl::StrCat("{", plain, "}");
+  };
+  if (!change.has_before()) return absl::StrCat(change.field(), " + ", text(change.after()));
+  if (!change.has_after()) return absl::StrCat(change.field(), " - ", text(change.before()));
+  return absl::StrCat(change.field(), " ", text(change.before()), " → ", text(change.after()));
+}
+
+}  // namespace
+
+std::string TableText(const Table& rows, absl::string_view indent) {
+  std::vector<size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) {
+      widths[i] = std::max(widths[i], CountChars(Printable(row[i])));
+    }
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    absl::StrAppend(&text, indent);
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string cell = Printable(row[i]);
+      text += cell;
+      if (i + 1 < row.size()) text.append(widths[i] - CountChars(cell) + 2, ' ');
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string Grouped(int64_t number) {
+  if (number < 1000) return absl::StrCat(number);
+  return absl::StrFormat("%s,%03d", Grouped(number / 1000), number % 1000);
+}
+
+std::string Count(int64_t number, absl::string_view one, absl::string_view many) {
+  return absl::StrCat(Grouped(number), " ", number == 1 ? one : many);
+}
+
+std::string RecordText(const v1::Record& record, const v1::Model& model) {
+  std::string text =
+      absl::StrCat("Record ", Printable(record.id()), ", version ", record.version(), ", ",
+                   EnumWord(record.state()), ", changed ", ToTheSecond(record.update_time()), "\n");
+  if (!record.links().empty()) {
+    absl::StrAppend(&text, "Linked to ", Printable(absl::StrJoin(record.links(), ", ")), "\n");
+  }
+  Table rows;
+  ForEachValue(record.fields(), model.fields(),
+               [&](const auto&... about) { AddRows(rows, about...); });
+  text += TableText(rows, "  ");
+  if (record.ended().empty()) return text;
+  rows.clear();
+  for (const v1::EndedItem& ended : record.ended()) {
+    rows.push_back({ended.field(),
+                    ItemText(ended.item(), FieldNamed(model.fields(), ended.field())),
+                    absl::StrCat(ToTheSecond(ended.start_time()), " to ",
+                                 ToTheSecond(ended.end_time()), ", ended by ", ended.by())});
+  }
+  return absl::StrCat(text, "End-dated items\n", TableText(rows, "  "));
+}
+
+std::string ChangeText(const v1::Change& change, const v1::Model& model) {
+  std::vector<std::string> parts;
+  for (const std::string& link : change.linked()) parts.push_back(absl::StrCat("linked ", link));
+  for (const std::string& link : change.unlinked())
+    parts.push_back(absl::StrCat("unlinked ", link));
+  if (!change.other_record().empty()) {
+    parts.push_back(absl::StrCat("other record ", change.other_record()));
+  }
+  for (const v1::FieldChange& field : change.fields()) parts.push_back(Describe(field));
+  for (const v1::ItemChange& item : change.items()) parts.push_back(Describe(item, model));
+  for (const std::string& name : change.reordered()) parts.push_back(name + " reordered");
+  if (!change.reason().empty()) parts.push_back(absl::StrCat("reason: ", change.reason()));
+  const std::string line =
+      absl::StrFormat("v%-2d %s  %s by %s%s%s%s", change.version(),
+                      ToTheSecond(change.commit_time()), EnumWord(change.kind()), change.by(),
+                      change.action() == "write" ? "" : absl::StrCat(" (", change.action(), ")"),
+                      parts.empty() ? "" : ": ", absl::StrJoin(parts, "; "));
+  return Printable(line) + "\n";
+}
+
+}  // namespace ingot::formats
