@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "storage/commit_rules.h"
+#include "storage/key_order.h"
 #include "storage/leveldb_env.h"
 
 namespace ingot::storage {
@@ -29,7 +30,7 @@ class LevelDbSnapshot final : public Snapshot {
   absl::StatusOr<std::vector<std::optional<std::string>>> Get(
       absl::Span<const std::string> keys) const override {
     std::vector<std::optional<std::string>> values(keys.size());
-    for (size_t i = 0; i < keys.size(); ++i) {
+    for (const size_t i : KeyOrder(keys)) {
       const leveldb::Status status = db_.Get(options_, keys[i], &values[i].emplace());
       if (status.IsNotFound()) {
         values[i].reset();

@@ -13,6 +13,7 @@
 #include "base/status_macros.h"
 #include "storage/commit_rules.h"
 #include "storage/high_water_mark.h"
+#include "storage/key_order.h"
 #include "storage/leveldb_env.h"
 #include "storage/leveldb_snapshot.h"
 
@@ -53,7 +54,8 @@ absl::StatusOr<uint64_t> ReadSequence(leveldb::DB& db) {
 
 leveldb::WriteBatch Encode(const Batch& batch, uint64_t sequence) {
   leveldb::WriteBatch encoded;
-  for (const auto& [key, value] : batch.changes) {
+  for (const size_t i : KeyOrder(batch.changes, &Batch::Change::key)) {
+    const auto& [key, value] = batch.changes[i];
     if (value) {
       encoded.Put(key, *value);
     } else {
