@@ -1,0 +1,43 @@
+"""Runs workloads and prints their figures. Compare figures only within one run."""
+import argparse
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from tests.bench import feed_workload
+from tests.bench.measuring import Report, WrongResult
+
+# A workload takes a number of entities and an empty folder. It checks its result, and reports.
+WORKLOADS: dict[str, Callable[[int, Path], Report]] = {
+    "feed": feed_workload.run,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__,
+                                     epilog="The hubs are made under $TMPDIR: keep that on a disk.")
+    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD",
+                        help=f"any of: {', '.join(WORKLOADS)} (default: all)")
+    parser.add_argument("--size", type=int, default=1_000_000, metavar="ENTITIES",
+                        help="default: %(default)s")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.workloads) - WORKLOADS.keys():
+        parser.error(f"there is no workload named {', '.join(unknown)}")
+    if arguments.size < 1:
+        parser.error("--size must be at least 1")
+
+    for name in arguments.workloads or WORKLOADS:
+        print(f"{name}: {arguments.size:,} entities, {os.cpu_count()} cores", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                report = WORKLOADS[name](arguments.size, Path(scratch))
+            except WrongResult as error:
+                sys.exit(f"{name}: {error}")
+        for label, figure in report.items():
+            print(f"  {label:<24}{figure}")
+
+
+if __name__ == "__main__":
+    main()
