@@ -19,6 +19,8 @@ std::string Tidy(absl::string_view header) {
   return absl::StrJoin(absl::StrSplit(spaced, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty()), " ");
 }
 
+std::string PositionName(size_t index) { return absl::StrCat("#", index + 1); }
+
 std::string Place(const Column& column) {
   if (column.role == Role::kField) return column.path.Name();
   return absl::StrCat("_", static_cast<int>(column.role));
@@ -45,7 +47,7 @@ absl::Status CheckDistinct(const std::vector<Column>& columns) {
 
 // What --map or --ignore says of a column, by its position or else by its name.
 const std::string* GivenTarget(const Column& column, const ReadOptions& options) {
-  for (const std::string& key : {absl::StrCat("#", column.index + 1), LooseName(column.name)}) {
+  for (const std::string& key : {PositionName(column.index), LooseName(column.name)}) {
     if (const auto found = options.targets.find(key); found != options.targets.end()) {
       return &found->second;
     }
@@ -106,7 +108,7 @@ absl::StatusOr<std::vector<Column>> BindColumns(const std::vector<std::string>& 
   std::vector<std::string> unknown;
   for (size_t i = 0; i < header.size(); ++i) {
     const bool blank = header[i].empty();
-    const std::string name = blank ? absl::StrCat("#", i + 1) : Tidy(header[i]);
+    const std::string name = blank ? PositionName(i) : Tidy(header[i]);
     names.push_back(name);
     const absl::Status bound =
         Bind({.index = i, .name = name, .stray = blank}, model, options, columns);
@@ -126,6 +128,17 @@ absl::StatusOr<std::vector<Column>> BindColumns(const std::vector<std::string>& 
     return column.role == Role::kId || column.role == Role::kSource;
   });
   return columns;
+}
+
+std::vector<std::string> MissingColumns(const std::vector<std::string>& header,
+                                        const ReadOptions& options) {
+  std::set<std::string> missing;
+  for (const auto& [column, target] : options.targets) missing.insert(column);
+  for (size_t i = 0; i < header.size(); ++i) {
+    missing.erase(PositionName(i));
+    missing.erase(LooseName(Tidy(header[i])));
+  }
+  return {missing.begin(), missing.end()};
 }
 
 }  // namespace ingot::formats

@@ -27,4 +27,8 @@ CsvTable::HeaderScore ScoreByModel(const v1::Model& model, const ReadOptions& op
 absl::StatusOr<std::vector<Column>> BindColumns(const std::vector<std::string>& header,
                                                 const v1::Model& model, const ReadOptions& options);
 
+// The columns that `options` map or ignore and that the header lacks.
+std::vector<std::string> MissingColumns(const std::vector<std::string>& header,
+                                        const ReadOptions& options);
+
 }  // namespace ingot::formats

@@ -33,9 +33,7 @@ absl::string_view CellOf(const Row& row, const Column& column) {
 class CsvReader : public EntityReader {
  public:
   CsvReader(CsvTable table, std::vector<Column> columns, const ReadOptions& options)
-      : table_(std::move(table)),
-        columns_(std::move(columns)),
-        blank_clears_(options.blank_clears) {
+      : table_(std::move(table)), columns_(std::move(columns)), options_(options) {
     for (const Column& column : columns_) {
       const bool single = column.path.shape == v1::SHAPE_UNSPECIFIED;
       spellings_.emplace_back(column.name, single ? column.path.type : v1::FIELD_TYPE_TEXT,
@@ -76,9 +74,15 @@ class CsvReader : public EntityReader {
   }
 
   std::vector<std::string> Notes() const override {
-    if (!table_.has_title()) return {};
-    return {absl::StrCat("the header is on line ", table_.header_line(),
-                         "; the text above it is not loaded")};
+    std::vector<std::string> notes;
+    if (table_.has_title()) {
+      notes.push_back(absl::StrCat("the header is on line ", table_.header_line(),
+                                   "; the text above it is not loaded"));
+    }
+    for (const std::string& column : MissingColumns(table_.header(), options_)) {
+      notes.push_back(absl::StrCat("there is no column ", Quoted(column), " to map or ignore"));
+    }
+    return notes;
   }
 
  private:
@@ -90,7 +94,8 @@ class CsvReader : public EntityReader {
     for (size_t i = 0; i < columns_.size(); ++i) {
       const Column& column = columns_[i];
       const absl::string_view cell = CellOf(row, column);
-      if (cell.empty() && (!blank_clears_ || column.role != Role::kField || column.stray)) continue;
+      const bool clears = options_.blank_clears && column.role == Role::kField && !column.stray;
+      if (cell.empty() && !clears) continue;
       if (NeedsEveryDigit(column.path.type) && LostDigits(cell)) {
         return absl::InvalidArgumentError(
             absl::StrCat("in column ", Quoted(column.name), ", a spreadsheet has rounded ",
@@ -123,7 +128,7 @@ class CsvReader : public EntityReader {
   CsvTable table_;
   const std::vector<Column> columns_;
   std::vector<ColumnSpelling> spellings_;  // One for each of `columns_`.
-  const bool blank_clears_;
+  const ReadOptions& options_;
   int64_t last_line_ = 0;
   JsonParser json_;
 };

@@ -69,10 +69,14 @@ void FindHeaderByShape(Sample& sample) {
 }
 
 void FindHeaderByScore(Sample& sample, const CsvTable::HeaderScore& score) {
+  size_t most_filled = 0;
   for (size_t i = 0; i < sample.rows.size(); ++i) {
-    const std::tuple<int, size_t, size_t> merit = {score(sample.rows[i].cells),
-                                                   sample.rows[i].filled, 0};
-    if (std::get<0>(merit) == 0 || merit <= sample.merit) continue;
+    const SampleRow& row = sample.rows[i];
+    // Below a row that is just as full, one known name is more likely a value: ID is also Idaho.
+    const int least_score = row.filled > most_filled ? 1 : 2;
+    most_filled = std::max(most_filled, row.filled);
+    const std::tuple<int, size_t, size_t> merit = {score(row.cells), row.filled, 0};
+    if (std::get<0>(merit) < least_score || merit <= sample.merit) continue;
     sample.merit = merit;
     sample.header = i;
   }

@@ -168,6 +168,7 @@ TEST_F(ReadersTest, ColumnsAndKeysCanBeRenamed) {
 TEST_F(ReadersTest, AnOpenModelTakesNewColumnsByTheirLooseNames) {
   model_.set_open(true);
   EXPECT_THAT(Csv("id,Offer A\n1,bike\n"), ElementsAre("1 offer_a=bike"));
+  EXPECT_THAT(Csv("city,state\nBoise,ID\nReno,NV\n"), Refused("--id", "city, state"));
 }
 
 TEST_F(ReadersTest, DatesAreSettledPerColumn) {
