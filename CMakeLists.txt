@@ -5,7 +5,7 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-# Each folder is a target, and includes point one way: down this list on each side.
+# Each folder is a target. docs/architecture.md says which way their includes point.
 ingot_library(base absl::status absl::statusor absl::strings absl::time)
 add_subdirectory(proto)
 add_subdirectory(storage)
@@ -20,3 +20,5 @@ if(INGOT_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/packaging.cmake)

@@ -11,13 +11,18 @@ inline constexpr size_t kMiB = 1024 * kKiB;
 // Calls.
 inline constexpr size_t kMessageBytes = 4 * kMiB;  // What a gRPC stub accepts by default.
 inline constexpr size_t kBatchEntities = 2000;
-inline constexpr size_t kPageBytes = kMiB;  // A page or stream message ends once it is past this.
+inline constexpr size_t kPageBytes = kMiB;          // A page ends once it is past this,
+inline constexpr size_t kStreamBytes = 256 * kKiB;  // and a message of a stream past this.
 inline constexpr size_t kDefaultPageSize = 100;
 inline constexpr size_t kPageSize = 1000;
+inline constexpr size_t kBriefBytes = 16 * kKiB;  // A queue lists larger things without fields.
 inline constexpr size_t kRequestIdBytes = 256;
 inline constexpr size_t kRequestIdHours = 24;
 inline constexpr size_t kReasonBytes = 2 * kKiB;
+inline constexpr size_t kOriginBytes = 4 * kKiB;
+inline constexpr size_t kJobCommitBytes = 16 * kMiB;  // Of records, in one commit of a long job.
 inline constexpr size_t kDryRunBytes = 2048 * kMiB;
+inline constexpr size_t kOpenWriteStreams = 128;
 inline constexpr int kServerThreads = 256;
 
 // Entities and records.
@@ -26,9 +31,9 @@ inline constexpr size_t kIdBytes = 512;
 inline constexpr size_t kDecimalDigits = 100;
 inline constexpr size_t kCollectionItems = 10'000;
 inline constexpr size_t kRecordLinks = 1000;
-inline constexpr size_t kRecordBytes = 2 * kMiB;  // As the API shows it, so that a page holds it.
+inline constexpr size_t kRecordBytes = 1900 * kKiB;  // Two must fit a message, as in a change.
 inline constexpr size_t kRecordEntitiesBytes = 64 * kMiB;
-inline constexpr size_t kFutureHours = 24;        // How far ahead a write's time may be.
+inline constexpr size_t kFutureHours = 24;  // How far ahead a write's time may be.
 
 // Models.
 inline constexpr size_t kNameBytes = 128;
@@ -40,7 +45,10 @@ inline constexpr size_t kModelBytes = kMiB;
 
 // Matching.
 inline constexpr size_t kValueHolders = 1000;  // A value with more is too common to match on.
-inline constexpr size_t kCrowdedLinks = 50;    // A record that rules grow to this is reviewed.
+inline constexpr size_t kCandidates = 10;      // That a rule reports, or files for review.
+inline constexpr size_t kNearMisses =
+    3;  // Holders of one value that a look-up shows though they fail.
+inline constexpr size_t kCrowdedLinks = 50;  // A record that rules grow to this is reviewed.
 inline constexpr size_t kRuleCombinations = 10'000;  // Of one entity's items, for one rule.
 inline constexpr size_t kSimilarChars = 1000;        // Longer values are similar only if equal.
 
