@@ -1,0 +1,107 @@
+#include "server/ledger/ledger.h"
+
+#include <utility>
+
+#include "absl/memory/memory.h"
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "server/ledger/archive.h"
+#include "server/ledger/keys.h"
+
+namespace ingot {
+namespace {
+
+// An open model can have thousands of versions.
+constexpr size_t kCachedModels = 64;
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const CompiledModel>> CompiledModel::From(v1::Model model,
+                                                                         const KeyHasher& hasher) {
+  auto compiled = std::make_shared<CompiledModel>();
+  ASSIGN_OR_RETURN(compiled->schema, Schema::Compile(std::move(model)));
+  ASSIGN_OR_RETURN(compiled->rules, Rules::Compile(*compiled->schema, hasher));
+  return compiled;
+}
+
+absl::StatusOr<std::unique_ptr<Ledger>> Ledger::Open(std::unique_ptr<storage::Store> store,
+                                                     Clock clock, uint64_t secret) {
+  View view{.head = {.secret = secret}};
+  ASSIGN_OR_RETURN(view.snapshot, store->Read());
+  ASSIGN_OR_RETURN(const auto stored, view.snapshot->Get({StoreKey(Table::kHead, 0)}));
+  if (stored[0]) {
+    RETURN_IF_ERROR(Decode(*stored[0], view.head));
+  } else if (view.snapshot->sequence() != 0) {
+    return absl::DataLossError("the domain's counters are missing");
+  }
+  auto ledger = absl::WrapUnique(new Ledger(std::move(store), std::move(clock), view.head.secret));
+  // From here on the view must go before the ledger's store does.
+  const auto shared = std::make_shared<View>(std::move(view));
+  if (shared->head.model_version != 0) {
+    ASSIGN_OR_RETURN(shared->model, ledger->ModelAt(*shared, shared->head.model_version));
+  }
+  ledger->Publish(shared);
+  return ledger;
+}
+
+std::shared_ptr<const View> Ledger::view() const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  return view_;
+}
+
+absl::StatusOr<const Index*> Ledger::LoadIndex() {
+  if (!index_.loaded()) {
+    // No commit can change the index before it is loaded, so any view will do.
+    const std::shared_ptr<const View> now = view();
+    RETURN_IF_ERROR(index_.Load(*now->snapshot, now->head));
+  }
+  return &index_;
+}
+
+absl::StatusOr<std::shared_ptr<const CompiledModel>> Ledger::ModelAt(const View& view,
+                                                                     int64_t version) {
+  if (view.model != nullptr && version == view.head.model_version) return view.model;
+  if (version < 1 || version > view.head.model_version) {
+    return absl::NotFoundError(absl::StrCat("the model has no version ", version,
+                                            "; its latest is ", view.head.model_version));
+  }
+  {
+    const absl::ReaderMutexLock lock(&mutex_);
+    if (const auto found = models_.find(version); found != models_.end()) return found->second;
+  }
+  ASSIGN_OR_RETURN(const auto stored, view.snapshot->Get({StoreKey(Table::kModel, version)}));
+  v1::Model model;
+  if (!stored[0] || !model.ParseFromString(*stored[0])) {
+    return absl::DataLossError(absl::StrCat("version ", version, " of the model is damaged"));
+  }
+  ASSIGN_OR_RETURN(auto compiled, CompiledModel::From(std::move(model), hasher_));
+  const absl::MutexLock lock(&mutex_);
+  if (models_.size() == kCachedModels) models_.clear();
+  return models_[version] = std::move(compiled);
+}
+
+absl::Status Ledger::failure() const {
+  const absl::ReaderMutexLock lock(&mutex_);
+  return failure_;
+}
+
+absl::StatusOr<std::shared_ptr<const storage::Snapshot>> Ledger::Commit(
+    const View& base, uint64_t sequence, const storage::Batch& batch, const IndexChanges& changes) {
+  RETURN_IF_ERROR(failure());
+  const absl::Status committed = store_->Commit(base.snapshot->sequence(), sequence, batch);
+  auto snapshot = committed.ok() ? store_->Read() : committed;
+  if (snapshot.ok()) {
+    index_.Apply(changes);
+  } else {
+    const absl::MutexLock lock(&mutex_);
+    failure_ = snapshot.status();
+  }
+  return snapshot;
+}
+
+void Ledger::Publish(std::shared_ptr<const View> view) {
+  const absl::MutexLock lock(&mutex_);
+  view_.swap(view);
+}
+
+}  // namespace ingot

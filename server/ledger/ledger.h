@@ -1,0 +1,81 @@
+// All that one domain keeps, as its last commit left it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "absl/synchronization/mutex.h"
+#include "absl/time/time.h"
+#include "server/ledger/head.h"
+#include "server/ledger/index.h"
+#include "server/match/rules.h"
+#include "server/model/schema.h"
+#include "storage/store.h"
+
+namespace ingot {
+
+using Clock = std::function<absl::Time()>;
+
+struct CompiledModel {
+  static absl::StatusOr<std::shared_ptr<const CompiledModel>> From(v1::Model model,
+                                                                   const KeyHasher& hasher);
+
+  std::unique_ptr<const Schema> schema;
+  std::unique_ptr<const Rules> rules;
+};
+
+// One moment of a domain.
+struct View {
+  std::shared_ptr<const storage::Snapshot> snapshot;
+  Head head;
+  std::shared_ptr<const CompiledModel> model;  // Null until the first is applied.
+};
+
+// Thread-safe. It changes only through a Transaction, and through one at a time.
+class Ledger {
+ public:
+  // `secret` is used only if the store is new.
+  static absl::StatusOr<std::unique_ptr<Ledger>> Open(std::unique_ptr<storage::Store> store,
+                                                      Clock clock, uint64_t secret);
+
+  std::shared_ptr<const View> view() const;
+  const KeyHasher& hasher() const { return hasher_; }
+
+  // The index, which the first call loads. It may be ahead of any view.
+  absl::StatusOr<const Index*> LoadIndex();
+
+  // A version of the model that `view` has.
+  absl::StatusOr<std::shared_ptr<const CompiledModel>> ModelAt(const View& view, int64_t version);
+
+  // The error of the commit that failed, if one has. None succeeds after it.
+  absl::Status failure() const;
+
+ private:
+  friend class Transaction;
+
+  Ledger(std::unique_ptr<storage::Store> store, Clock clock, uint64_t secret)
+      : store_(std::move(store)), clock_(std::move(clock)), hasher_(secret) {}
+
+  // Commits `batch` on top of `base`, and brings the index up to it.
+  absl::StatusOr<std::shared_ptr<const storage::Snapshot>> Commit(const View& base,
+                                                                  uint64_t sequence,
+                                                                  const storage::Batch& batch,
+                                                                  const IndexChanges& changes);
+  void Publish(std::shared_ptr<const View> view);
+
+  const std::unique_ptr<storage::Store> store_;
+  const Clock clock_;
+  const KeyHasher hasher_;
+  Index index_;
+
+  mutable absl::Mutex mutex_;
+  std::shared_ptr<const View> view_ ABSL_GUARDED_BY(mutex_);
+  absl::Status failure_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_map<int64_t, std::shared_ptr<const CompiledModel>> models_
+      ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace ingot

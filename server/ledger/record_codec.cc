@@ -1,0 +1,74 @@
+#include "server/ledger/record_codec.h"
+
+#include "server/ledger/archive.h"
+
+namespace ingot {
+
+template <class Io>
+void Code(Io& io, Stamp& stamp) {
+  io(stamp.since, stamp.confirmed);
+}
+
+template <class Io>
+void Code(Io& io, Statement& statement) {
+  io(statement.field, statement.value, statement.stamp);
+}
+
+template <class Io>
+void Code(Io& io, ItemState& item) {
+  io(item.key, item.present, item.deleted, item.added, item.index, item.members);
+}
+
+template <class Io>
+void Code(Io& io, CollectionState& state) {
+  io(state.field, state.replaced, state.withdrawn, state.items);
+}
+
+template <class Io>
+void Code(Io& io, Link& link) {
+  io(link.how, link.time, link.origin, link.rule, link.model_version, link.matched, link.actor,
+     link.reason);
+}
+
+template <class Io>
+void Code(Io& io, Entity& entity) {
+  io(entity.number, entity.source, entity.id, entity.linked, entity.link, entity.latest,
+     entity.floor, entity.statements, entity.collections, entity.former, entity.apart);
+}
+
+template <class Io>
+void Code(Io& io, Merge& merge) {
+  io(merge.survivor, merge.other, merge.arrival, merge.rule, merge.actor, merge.reason);
+}
+
+namespace {
+
+// The start of a stored record.
+struct Shown {
+  Record& record;
+};
+
+template <class Io>
+void Code(Io& io, Shown& shown) {
+  Record& record = shown.record;
+  io(record.version, record.update_time, record.merged_into, record.ended_by_steward,
+     record.trail.sequences, record.trail.bytes_since_image, record.golden);
+}
+
+}  // namespace
+
+std::string EncodeRecord(const Record& record) {
+  return Encode(Shown{const_cast<Record&>(record)}, record.entities, record.merges);
+}
+
+absl::Status DecodeRecord(absl::string_view bytes, Record& record) {
+  Shown shown{record};
+  return Decode(bytes, shown, record.entities, record.merges);
+}
+
+absl::Status DecodeShown(absl::string_view bytes, Record& record) {
+  Shown shown{record};
+  return Decode(bytes, shown);
+}
+
+}  // namespace ingot

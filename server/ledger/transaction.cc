@@ -1,0 +1,244 @@
+#include "server/ledger/transaction.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "server/ledger/archive.h"
+#include "server/ledger/record_codec.h"
+#include "server/record/sorted.h"
+
+namespace ingot {
+
+Transaction::Transaction(Ledger& ledger, Kind kind)
+    : ledger_(ledger),
+      kind_(kind),
+      base_(ledger.view()),
+      head_(base_->head),
+      model_(base_->model),
+      sequence_(base_->snapshot->sequence()),
+      index_(ledger.index_) {}
+
+uint64_t Transaction::sequence() const {
+  // A commit that logs nothing takes a sequence all the same, so that it can be fenced.
+  const uint64_t committed = base_->snapshot->sequence();
+  return is_scratch() ? committed : std::max(sequence_, committed + (changed_ ? 1 : 0));
+}
+
+void Transaction::UseModel(std::shared_ptr<const CompiledModel> model) {
+  model_ = std::move(model);
+  head_.model_version = schema().model().version();
+  Put(StoreKey(Table::kModel, head_.model_version), schema().model().SerializeAsString());
+}
+
+void Transaction::RevertModel(std::shared_ptr<const CompiledModel> model) {
+  values_.erase(StoreKey(Table::kModel, head_.model_version));
+  model_ = std::move(model);
+  head_.model_version = schema().model().version();
+}
+
+Nanos Transaction::now() {
+  if (!now_) {
+    // In whole microseconds, which is as fine as most languages' times go.
+    constexpr Nanos kMicro = 1000;
+    now_ = std::max(absl::ToUnixMicros(ledger_.clock_()), head_.clock / kMicro + 1) * kMicro;
+    head_.clock = *now_;
+  }
+  return *now_;
+}
+
+Nanos Transaction::NextArrival() {
+  now();
+  return ++head_.clock;
+}
+
+absl::StatusOr<std::optional<std::string>> Transaction::Get(const std::string& key) const {
+  if (const auto found = values_.find(key); found != values_.end()) return found->second;
+  ASSIGN_OR_RETURN(auto stored, base_->snapshot->Get(absl::MakeSpan(&key, 1)));
+  return std::move(stored[0]);
+}
+
+void Transaction::Put(std::string key, std::string value) {
+  changed_ = true;
+  constexpr size_t kOverhead = 150;  // Of the map, and of the index entries that go with a value.
+  scratch_bytes_ += kOverhead + value.size();
+  values_.insert_or_assign(std::move(key), std::move(value));
+}
+
+void Transaction::Delete(std::string key) {
+  changed_ = true;
+  values_.insert_or_assign(std::move(key), std::nullopt);
+}
+
+absl::Status Transaction::Scan(
+    Table table, uint64_t first,
+    absl::FunctionRef<absl::StatusOr<bool>(absl::string_view, absl::string_view)> visit) const {
+  const std::shared_ptr<const View> held = base_;  // `visit` may commit.
+  absl::StatusOr<bool> more = true;
+  RETURN_IF_ERROR(held->snapshot->Scan(StoreKey(table, first), EndOf(table),
+                                       [&](absl::string_view key, absl::string_view value) {
+                                         more = visit(key, value);
+                                         return more.value_or(false);
+                                       }));
+  return more.status();
+}
+
+absl::Status Transaction::Prefetch(std::vector<RecordNumber> numbers) {
+  SortUnique(numbers);
+  std::vector<std::string> keys;
+  for (const RecordNumber number : numbers) {
+    std::string key = StoreKey(Table::kRecord, number);
+    if (!records_.contains(number) && !values_.contains(key)) keys.push_back(std::move(key));
+  }
+  ASSIGN_OR_RETURN(const auto stored, base_->snapshot->Get(keys));
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (stored[i]) RETURN_IF_ERROR(Cache(NumberOf(keys[i]), *stored[i]).status());
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Record*> Transaction::Load(RecordNumber number) {
+  if (const auto found = records_.find(number); found != records_.end()) {
+    return &found->second->record;
+  }
+  ASSIGN_OR_RETURN(const auto stored, Get(StoreKey(Table::kRecord, number)));
+  if (!stored) return absl::DataLossError("a stored record is missing");
+  return Cache(number, *stored);
+}
+
+absl::StatusOr<Record*> Transaction::Cache(RecordNumber number, absl::string_view stored) {
+  auto cached = std::make_unique<Cached>();
+  cached->record.number = number;
+  RETURN_IF_ERROR(DecodeRecord(stored, cached->record));
+  return &(records_[number] = std::move(cached))->record;
+}
+
+absl::StatusOr<Placed> Transaction::LoadEntity(EntityNumber number) {
+  RETURN_IF_ERROR(LoadIndex());
+  if (number >= head_.next_entity) return Placed();
+  if (const RecordNumber place = index_.RecordOf(number); place < head_.next_record) {
+    ASSIGN_OR_RETURN(Record * record, Load(place));
+    if (Entity* entity = record->Find(number)) return Placed{record, entity};
+  }
+  if (!is_scratch()) return absl::DataLossError("the index and the stored records disagree");
+  overtaken_ = true;
+  return absl::UnavailableError("records were merged or parted meanwhile; try again");
+}
+
+absl::StatusOr<Placed> Transaction::FindEntity(absl::string_view source, absl::string_view id) {
+  RETURN_IF_ERROR(LoadIndex());
+  for (const EntityNumber hint : index_.Find(LinkKey(source, id))) {
+    ASSIGN_OR_RETURN(const Placed placed, LoadEntity(hint));
+    if (placed.entity && placed.entity->source == source && placed.entity->id == id) return placed;
+  }
+  return Placed();
+}
+
+IndexKey Transaction::LinkKey(absl::string_view source, absl::string_view id) const {
+  return hasher().Key(KeyKind::kLink, {source, id});
+}
+
+Record& Transaction::NewRecord() {
+  const RecordNumber number = head_.next_record++;
+  Record& record = (records_[number] = std::make_unique<Cached>())->record;
+  record.number = number;
+  Save(record);
+  return record;
+}
+
+Entity& Transaction::Insert(Record& record, Entity entity) {
+  if (entity.number == 0) {
+    entity.number = head_.next_entity++;
+    if (!entity.is_steward()) index_.Add(LinkKey(entity.source, entity.id), entity.number);
+  }
+  index_.Place(entity.number, record.number);
+  Save(record);
+  return record.Add(std::move(entity));
+}
+
+void Transaction::Save(const Record& record) {
+  records_.at(record.number)->changed = true;
+  changed_ = true;
+}
+
+bool Transaction::Revise(Record& record, Golden after, Diff diff, Authorship authorship) {
+  Save(record);
+  if (!schema().references().empty()) FileReferences(record, after);
+  const Golden before = std::exchange(record.golden, std::move(after));
+  if (diff.empty() && before.state == record.golden.state) return false;
+
+  head_.active_records += int{record.active()} - int{before.state == State::kActive};
+  head_.linked_entities += std::ssize(record.golden.links) - std::ssize(before.links);
+  record.update_time = now();
+  ++record.version;
+  if (is_scratch()) return true;
+  log_.Append({.sequence = ++sequence_,
+               .record = record.number,
+               .version = record.version,
+               .time = record.update_time,
+               .model_version = head_.model_version,
+               .before = before.state,
+               .after = record.golden.state,
+               .authorship = std::move(authorship),
+               .diff = std::move(diff)},
+              record);
+  return true;
+}
+
+void Transaction::FileReferences(const Record& record, const Golden& after) {
+  const auto postings_of = [&](const Golden& golden) {
+    std::vector<Posting> postings;
+    if (golden.state != State::kActive) return postings;
+    for (const Field* field : schema().references()) {
+      for (const absl::string_view entity : golden.ValuesOf(*field)) {
+        postings.push_back({ReferrerKey(hasher(), field->target, entity)});
+      }
+    }
+    SortUnique(postings);
+    return postings;
+  };
+  index_.Refile(record.number, postings_of(record.golden), postings_of(after));
+}
+
+void Transaction::EncodeRecords() {
+  for (auto& [number, cached] : records_) {
+    if (cached->changed) Put(StoreKey(Table::kRecord, number), EncodeRecord(cached->record));
+    cached.reset();  // While it is still in the processor's cache.
+  }
+  records_.clear();
+}
+
+absl::Status Transaction::Checkpoint() {
+  EncodeRecords();
+  now_.reset();
+  if (is_scratch()) return absl::OkStatus();
+  const IndexChanges index_changes = index_.TakeChanges();
+  changed_ |= index_changes.size() > 0;
+  if (!changed_) return absl::OkStatus();
+
+  storage::Batch batch;
+  ledger_.index_.Store(index_changes, head_, batch);
+  batch.Put(StoreKey(Table::kHead, 0), Encode(head_));
+  log_.Flush(batch);
+  for (auto& [key, value] : values_) batch.changes.push_back({key, std::move(value)});
+  values_.clear();
+
+  sequence_ = sequence();
+  ASSIGN_OR_RETURN(auto snapshot, ledger_.Commit(*base_, sequence_, batch, index_changes));
+  base_ = std::make_shared<View>(View{std::move(snapshot), head_, model_});
+  changed_ = false;
+  return absl::OkStatus();
+}
+
+absl::Status Transaction::Commit() {
+  RETURN_IF_ERROR(Checkpoint());
+  if (!is_scratch()) ledger_.Publish(base_);
+  return absl::OkStatus();
+}
+
+IndexKey ReferrerKey(const KeyHasher& hasher, absl::string_view domain, absl::string_view entity) {
+  return hasher.Key(KeyKind::kReferrer, {domain, entity});
+}
+
+}  // namespace ingot

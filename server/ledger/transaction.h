@@ -1,0 +1,135 @@
+// A domain as one piece of work sees it: a view, with the work's own changes on top. They reach
+// the store in one synced commit, or never, which is all that a read or a dry run is.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/btree_map.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "server/ledger/index.h"
+#include "server/ledger/keys.h"
+#include "server/ledger/ledger.h"
+#include "server/ledger/log.h"
+#include "server/record/diff.h"
+#include "server/record/record.h"
+
+namespace ingot {
+
+// An entity and the record that it is in. Both are null if there is none.
+struct Placed {
+  Record* record = nullptr;
+  Entity* entity = nullptr;
+
+  bool linked() const { return entity != nullptr && entity->linked; }
+};
+
+// Not thread-safe. Pointers to records last until the next Checkpoint or Commit.
+class Transaction {
+ public:
+  enum class Kind {
+    kDurable,  // For the domain's writer alone.
+    kScratch,  // Any number at once. Commits stay in memory.
+  };
+
+  Transaction(Ledger& ledger, Kind kind);
+
+  Ledger& ledger() const { return ledger_; }
+  const View& base() const { return *base_; }
+  bool is_scratch() const { return kind_ == Kind::kScratch; }
+  const KeyHasher& hasher() const { return ledger_.hasher(); }
+  Head& head() { return head_; }
+  // The head goes with any commit. This makes one where nothing else has changed.
+  void SaveHead() { changed_ = true; }
+  // The domain's sequence with this transaction's changes so far.
+  uint64_t sequence() const;
+
+  const std::shared_ptr<const CompiledModel>& model() const { return model_; }
+  const Schema& schema() const { return *model_->schema; }
+  const Rules& rules() const { return *model_->rules; }
+  // Makes `model`, the next version, the current one.
+  void UseModel(std::shared_ptr<const CompiledModel> model);
+  // Undoes UseModel, where nothing has been stored under the newer model.
+  void RevertModel(std::shared_ptr<const CompiledModel> model);
+
+  // The time of the commit.
+  Nanos now();
+  // A time that is later than each one before it.
+  Nanos NextArrival();
+
+  // Plain stored values.
+  absl::StatusOr<std::optional<std::string>> Get(const std::string& key) const;
+  void Put(std::string key, std::string value);
+  void Delete(std::string key);
+  // Visits a table from `first` on, as the base has it, until `visit` gives false or an error.
+  absl::Status Scan(
+      Table table, uint64_t first,
+      absl::FunctionRef<absl::StatusOr<bool>(absl::string_view key, absl::string_view value)> visit)
+      const;
+
+  // The index may be used once LoadIndex has succeeded. The calls below see to that themselves.
+  absl::Status LoadIndex() { return ledger_.LoadIndex().status(); }
+  IndexOverlay& index() { return index_; }
+
+  // Reads records in one call to the store, ahead of their use.
+  absl::Status Prefetch(std::vector<RecordNumber> numbers);
+  absl::StatusOr<Record*> Load(RecordNumber number);
+  absl::StatusOr<Placed> LoadEntity(EntityNumber number);
+  absl::StatusOr<Placed> FindEntity(absl::string_view source, absl::string_view id);
+  IndexKey LinkKey(absl::string_view source, absl::string_view id) const;
+  // Whether a look-up failed because the index was ahead of the base. A new transaction will do.
+  bool overtaken() const { return overtaken_; }
+
+  Record& NewRecord();
+  // Puts an entity into a record. A new one gets its number, and can be found from then on.
+  Entity& Insert(Record& record, Entity entity);
+  // Marks a record whose entities have changed.
+  void Save(const Record& record);
+  // Makes `after` what the record shows, as a new version if `diff` or the state calls for one.
+  // Returns whether it did.
+  bool Revise(Record& record, Golden after, Diff diff, Authorship authorship);
+
+  // Commits, but leaves readers with what they saw, so that a long job shows all at once.
+  absl::Status Checkpoint();
+  // After an error the transaction is of no use.
+  absl::Status Commit();
+  // Roughly the memory that a scratch transaction's commits hold.
+  size_t scratch_bytes() const { return scratch_bytes_; }
+
+ private:
+  struct Cached {
+    Record record;
+    bool changed = false;
+  };
+
+  absl::StatusOr<Record*> Cache(RecordNumber number, absl::string_view stored);
+  void FileReferences(const Record& record, const Golden& after);
+  void EncodeRecords();
+
+  Ledger& ledger_;
+  const Kind kind_;
+  std::shared_ptr<const View> base_;
+  Head head_;
+  std::shared_ptr<const CompiledModel> model_;
+  uint64_t sequence_;
+  std::optional<Nanos> now_;
+  bool changed_ = false;
+  bool overtaken_ = false;
+  size_t scratch_bytes_ = 0;
+
+  absl::flat_hash_map<RecordNumber, std::unique_ptr<Cached>> records_;
+  absl::btree_map<std::string, std::optional<std::string>> values_;
+  IndexOverlay index_;
+  LogWriter log_;
+};
+
+// Where the index has the records that refer to an entity, whose number is a reference's value.
+IndexKey ReferrerKey(const KeyHasher& hasher, absl::string_view domain, absl::string_view entity);
+
+}  // namespace ingot
