@@ -1,0 +1,35 @@
+// The one place where the command line and the server meet.
+#include <memory>
+#include <utility>
+
+#include "base/status_macros.h"
+#include "client/cli/program.h"
+#include "server/rpc/server.h"
+#include "storage/catalog.h"
+
+namespace ingot {
+namespace {
+
+// Closes in the reverse order.
+struct Running {
+  std::unique_ptr<storage::Catalog> catalog;
+  std::unique_ptr<Server> server;
+  std::shared_ptr<grpc::Channel> channel;
+};
+
+absl::StatusOr<cli::LocalHub> StartHub(const cli::HubOptions& options) {
+  const auto running = std::make_shared<Running>();
+  ASSIGN_OR_RETURN(
+      running->catalog,
+      storage::OpenDataFolder(options.data_folder, options.create ? storage::IfMissing::kCreate
+                                                                  : storage::IfMissing::kFail));
+  ASSIGN_OR_RETURN(running->server,
+                   Server::Start(*running->catalog, options.listen, Surroundings::Real()));
+  running->channel = running->server->InProcessChannel();
+  return cli::LocalHub{{running, running->channel.get()}, running->server->address()};
+}
+
+}  // namespace
+}  // namespace ingot
+
+int main(int argc, char** argv) { return ingot::cli::Run(argc, argv, ingot::StartHub); }

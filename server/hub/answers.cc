@@ -1,0 +1,86 @@
+#include "server/hub/answers.h"
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/time.h"
+#include "base/limits.h"
+#include "base/status_macros.h"
+#include "server/hub/digest.h"
+#include "server/ledger/archive.h"
+
+namespace ingot {
+namespace {
+
+constexpr int kForgottenPerRequest = 100;
+
+uint64_t HashOf(const Transaction& txn, const std::string& request_id) {
+  return txn.hasher().Key(KeyKind::kRequest, {request_id});
+}
+
+}  // namespace
+
+uint64_t DigestRequest(const KeyHasher& hasher, const v1::IncorporateRequest& request) {
+  uint64_t digest = hasher.Key(
+      KeyKind::kContent,
+      {request.source(),
+       absl::StrCat(request.mode(), " ", request.time().seconds(), " ", request.time().nanos())});
+  for (const v1::Entity& entity : request.entities()) {
+    digest = Digest(KeyHasher::Extend(digest, entity.source()), entity);
+  }
+  return digest;
+}
+
+absl::StatusOr<bool> RecallAnswer(Transaction& txn, const std::string& request_id, uint64_t digest,
+                                  v1::IncorporateResponse& response) {
+  ASSIGN_OR_RETURN(const auto stored, txn.Get(StoreKey(Table::kAnswer, HashOf(txn, request_id))));
+  if (!stored) return false;
+  uint64_t first_digest = 0;
+  absl::string_view answer;
+  RETURN_IF_ERROR(Decode(*stored, first_digest, answer));
+  if (first_digest != digest) {
+    return absl::AlreadyExistsError(absl::StrCat(
+        "request id \"", request_id, "\" was used for other content; give each request its own"));
+  }
+  if (!response.ParseFromArray(answer.data(), answer.size())) {
+    return absl::DataLossError("a stored answer is damaged");
+  }
+  return true;
+}
+
+void KeepAnswer(Transaction& txn, const std::string& request_id, uint64_t digest,
+                v1::IncorporateResponse& response) {
+  const uint64_t hash = HashOf(txn, request_id);
+  std::string expiry = StoreKey(Table::kAnswerExpiry, txn.now());
+  AppendNumber(expiry, hash);
+  txn.Put(std::move(expiry), "");
+  if (txn.head().oldest_answer == 0) txn.head().oldest_answer = txn.now();
+  response.set_sequence(txn.sequence());
+  txn.Put(StoreKey(Table::kAnswer, hash), Encode(digest, response.SerializeAsString()));
+}
+
+absl::Status ForgetOldAnswers(Transaction& txn) {
+  Nanos& oldest = txn.head().oldest_answer;
+  const Nanos cutoff = txn.now() - absl::ToInt64Nanoseconds(absl::Hours(limits::kRequestIdHours));
+  // Once in a transaction is enough, and a second scan would not see the first one's deletes.
+  if (oldest == 0 || oldest >= cutoff || oldest != txn.base().head.oldest_answer) {
+    return absl::OkStatus();
+  }
+  int forgotten = 0;
+  Nanos last = 0;
+  const Nanos first = std::exchange(oldest, txn.now());
+  return txn.Scan(Table::kAnswerExpiry, first, [&](absl::string_view key, absl::string_view) {
+    const Nanos time = NumberOf(key);
+    if (time >= cutoff || (forgotten >= kForgottenPerRequest && time != last)) {
+      oldest = time;
+      return false;
+    }
+    txn.Delete(StoreKey(Table::kAnswer, NumberOf(key, 1)));
+    txn.Delete(std::string(key));
+    ++forgotten;
+    last = time;
+    return true;
+  });
+}
+
+}  // namespace ingot

@@ -1,0 +1,27 @@
+// The first answer to each request id, stored in the commit that it reports.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "ingot/v1/hub_service.pb.h"
+#include "server/ledger/transaction.h"
+
+namespace ingot {
+
+// What tells one request under an id from another.
+uint64_t DigestRequest(const KeyHasher& hasher, const v1::IncorporateRequest& request);
+
+// Fills in the answer that the id got before, and returns whether it got one. AlreadyExists if
+// that was for a request with another digest.
+absl::StatusOr<bool> RecallAnswer(Transaction& txn, const std::string& request_id, uint64_t digest,
+                                  v1::IncorporateResponse& response);
+
+// Sets the answer's sequence too, since storing it takes one.
+void KeepAnswer(Transaction& txn, const std::string& request_id, uint64_t digest,
+                v1::IncorporateResponse& response);
+
+// Drops some of the answers that are past limits::kRequestIdHours.
+absl::Status ForgetOldAnswers(Transaction& txn);
+
+}  // namespace ingot

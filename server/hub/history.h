@@ -1,0 +1,22 @@
+// A record's versions, read back from the log. Each is shown under the model of its day.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "ingot/v1/record.pb.h"
+#include "server/hub/hub.h"
+#include "server/ledger/transaction.h"
+
+namespace ingot {
+
+// Visits a record's versions, oldest first, up to the one at the sequence `last`.
+absl::Status ForEachChange(Hub& hub, Transaction& txn, uint64_t last,
+                           absl::FunctionRef<absl::Status(v1::Change&)> visit);
+
+// Adds to `out` the items that were end-dated up to that version. Where they do not all fit one
+// message, it keeps the latest and says how many it left out.
+absl::Status ShowEndedItems(Hub& hub, Transaction& txn, uint64_t last, v1::Record& out);
+
+}  // namespace ingot

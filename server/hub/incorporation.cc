@@ -1,0 +1,377 @@
+#include "server/hub/incorporation.h"
+
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "base/limits.h"
+#include "base/status_macros.h"
+#include "server/hub/recompute.h"
+#include "server/hub/references.h"
+#include "server/hub/reviews.h"
+#include "server/hub/search.h"
+#include "server/record/apply.h"
+#include "server/record/constraints.h"
+#include "server/record/sorted.h"
+#include "server/record/survive.h"
+
+namespace ingot {
+namespace {
+
+Result ResultOn(const Record* record, v1::Outcome outcome, std::string notice = "") {
+  if (record == nullptr || record->version == 0)
+    return {.outcome = outcome, .notice = std::move(notice)};
+  return {outcome, record->number, record->version, std::move(notice)};
+}
+
+Result RefusedOn(const Record* record, Problem problem) {
+  Result result = ResultOn(record, v1::OUTCOME_QUARANTINED);
+  result.problem = std::move(problem);
+  return result;
+}
+
+class Incorporation {
+ public:
+  Incorporation(Hub& hub, Transaction& txn, const Write& write, const Conditions& conditions)
+      : hub_(hub),
+        txn_(txn),
+        schema_(txn.schema()),
+        rules_(txn.rules()),
+        write_(write),
+        source_(*schema_.FindSource(write.source)),
+        conditions_(conditions),
+        ruling_(conditions.ruling) {}
+
+  absl::StatusOr<Result> Run() {
+    ASSIGN_OR_RETURN(known_, txn_.FindEntity(write_.source, write_.id));
+    const bool linked = known_.linked();
+    if (linked || write_.deletes()) {
+      if (auto conflict = Conflict(linked ? known_.record : nullptr)) return *std::move(conflict);
+      if (conditions_.mode == v1::WRITE_MODE_INSERT_ONLY) {
+        return ResultOn(known_.record, v1::OUTCOME_SKIPPED);
+      }
+    }
+    if (!write_.deletes()) return linked ? Update() : Arrive();
+    if (!linked) return RememberDelete();
+    // A late delete takes back only what is older than it.
+    return IsLate() ? Update() : Delete();
+  }
+
+ private:
+  // An entity that has a record.
+
+  absl::StatusOr<Result> Update() {
+    Record& record = *known_.record;
+    Entity& entity = *known_.entity;
+    const Result unchanged =
+        ResultOn(&record, IsLate() ? v1::OUTCOME_STALE : v1::OUTCOME_UNCHANGED);
+    Entity before = entity;
+    if (!Apply(record.golden, entity)) {
+      entity = std::move(before);
+      return unchanged;
+    }
+    Golden after = Compute(schema_, record);
+    Diff diff = Compare(record.golden, after, write_.Replaced());
+    if (diff.empty() && SameValues(before, entity)) {
+      txn_.Save(record);  // Its times have moved on.
+      return unchanged;
+    }
+    if (MaybeProblem problem = Objection(record, entity, after, v1::APPROVAL_UPDATE)) {
+      entity = std::move(before);
+      return RefusedOn(&record, *std::move(problem));
+    }
+    txn_.Revise(record, std::move(after), std::move(diff), Author());
+    if (SameValues(before, entity, [&](FieldNumber field) { return rules_.Reads(field); })) {
+      return ResultOn(&record, v1::OUTCOME_UPDATED);
+    }
+
+    const Features features = rules_.FeaturesOf(entity);
+    txn_.index().Refile(entity.number, rules_.PostingsOf(before),
+                        rules_.PostingsOf(entity, features));
+    RETURN_IF_ERROR(CloseSettledReviews(txn_, record));
+    if (!record.active()) return ResultOn(&record, v1::OUTCOME_UPDATED);
+    ASSIGN_OR_RETURN(Clashes clashes, FileClashes(txn_, record, entity, features));
+    return ResultOn(&record, v1::OUTCOME_UPDATED, std::move(clashes.notice));
+  }
+
+  absl::StatusOr<Result> Delete() {
+    Record& record = *known_.record;
+    Entity& entity = *known_.entity;
+    if (MaybeProblem problem = NeedsApproval(v1::APPROVAL_DELETE)) {
+      return RefusedOn(&record, *std::move(problem));
+    }
+    if (record.active() && record.golden.links.size() == 1 && !ruling_.approved) {
+      ASSIGN_OR_RETURN(const auto referrer, FindReferrer(hub_, txn_, record));
+      if (referrer) {
+        return RefusedOn(&record,
+                         About(v1::CAUSE_REQUIRES_APPROVAL,
+                               absl::StrCat("is the last entity of a record that ", *referrer,
+                                            " refers to; change that, or approve the delete")));
+      }
+    }
+    txn_.index().Refile(entity.number, rules_.PostingsOf(entity), {});
+    Apply(record.golden, entity);
+    entity.linked = false;
+    RETURN_IF_ERROR(Recompute(txn_, record, Author()));
+    return ResultOn(&record, v1::OUTCOME_DELETED);
+  }
+
+  // An entity that has none: it is new, or was deleted.
+
+  Result RememberDelete() {
+    const Result result =
+        ResultOn(known_.record, IsLate() ? v1::OUTCOME_STALE : v1::OUTCOME_UNCHANGED);
+    Entity entity = Blank();
+    if (!Apply(Golden(), entity)) return result;
+    if (known_.entity == nullptr) {
+      txn_.Insert(txn_.NewRecord(), std::move(entity));
+    } else {
+      *known_.entity = std::move(entity);
+      txn_.Save(*known_.record);
+    }
+    return result;
+  }
+
+  absl::StatusOr<Result> Arrive() {
+    Entity entity = Blank();
+    if (!Apply(Golden(), entity)) return ResultOn(known_.record, v1::OUTCOME_STALE);
+    if (MaybeProblem problem = rules_.CheckSize(entity))
+      return Result::Refused(*std::move(problem));
+    const Features features = rules_.FeaturesOf(entity);
+    if (ruling_.link_to != 0) {
+      ASSIGN_OR_RETURN(Record * record, txn_.Load(ruling_.link_to));
+      return Join(*record, std::move(entity), features, {.how = Link::How::kSteward});
+    }
+
+    Search search(txn_, entity, features, /*own=*/nullptr);
+    Found found;
+    if (write_.op != v1::ENTITY_OP_CREATE) {
+      ASSIGN_OR_RETURN(found, search.Run());
+    }
+    const std::string notice = search.notice();
+    if (ruling_.create) {
+      for (const Hit& hit : std::exchange(found.hits, {})) KeepApart(entity, *hit.record);
+    }
+    ASSIGN_OR_RETURN(Result result, found.hits.empty() || found.review
+                                        ? Create(std::move(entity), features, found)
+                                        : JoinMatch(std::move(entity), features, found));
+    if (result.notice.empty()) result.notice = notice;
+    return result;
+  }
+
+  absl::StatusOr<Result> JoinMatch(Entity entity, const Features& features, const Found& found) {
+    Record& record = *found.hits.front().record;
+    const bool several = found.hits.size() > 1;
+    if (conditions_.mode == v1::WRITE_MODE_INSERT_ONLY) {
+      return ResultOn(several ? nullptr : &record, v1::OUTCOME_SKIPPED);
+    }
+    const Entity* rival = source_.one_per_record() ? record.FindLinkOf(write_.source) : nullptr;
+    if (several || rival != nullptr) return Ambiguous(entity, found, rival);
+
+    ASSIGN_OR_RETURN(Result result, Join(record, std::move(entity), features,
+                                         {.how = Link::How::kRule,
+                                          .rule = found.pass->rule,
+                                          .model_version = schema_.model().version(),
+                                          .matched = found.hits.front().entity}));
+    if (result.outcome == v1::OUTCOME_LINKED &&
+        record.golden.links.size() == limits::kCrowdedLinks &&
+        FileReview(txn_, v1::REVIEW_KIND_CROWDED, DescribePass(txn_, *found.pass), record.number,
+                   0)) {
+      result.notice = absl::StrCat("rule ", found.pass->rule + 1, " has grown its record to ",
+                                   limits::kCrowdedLinks,
+                                   " entities; filed for review. If they "
+                                   "share a stand-in value, put it under `ignore`");
+    }
+    return result;
+  }
+
+  absl::StatusOr<Result> Join(Record& record, Entity entity, Features features, Link link) {
+    if (auto conflict = Conflict(&record)) return *std::move(conflict);
+    if (conditions_.mode == v1::WRITE_MODE_FILL) {
+      entity = Blank();
+      Apply(record.golden, entity);
+      features = rules_.FeaturesOf(entity);
+    }
+    Result result = Settle(&record, std::move(entity), features, std::move(link));
+    if (result.problem) {
+      result.candidates = {record.number};
+      return result;
+    }
+    ASSIGN_OR_RETURN(Clashes clashes, FileClashes(txn_, record, *known_.entity, features));
+    result.notice = std::move(clashes.notice);
+    return result;
+  }
+
+  absl::StatusOr<Result> Create(Entity entity, const Features& features, const Found& found) {
+    if (conditions_.mode == v1::WRITE_MODE_UPDATE_ONLY && !ruling_.create) {
+      return ResultOn(nullptr, v1::OUTCOME_SKIPPED);
+    }
+    if (auto conflict = Conflict(nullptr)) return *std::move(conflict);
+    // Its old record comes back, unless that lives on with others.
+    Record* record = known_.record;
+    if (record != nullptr && (record->active() || (record->ended_by_steward && ruling_.create))) {
+      record = nullptr;
+    }
+    const bool restores = record != nullptr && record->version > 0;
+    Result result = Settle(record, std::move(entity), features,
+                           {.how = restores ? Link::How::kRestored : Link::How::kFirst});
+    if (result.problem) return result;
+    for (const Hit& hit : found.hits) {
+      FileReview(txn_, v1::REVIEW_KIND_POSSIBLE_MATCH, DescribePass(txn_, *found.pass),
+                 result.record, hit.record->number);
+      result.notice = absl::StrCat("may be the same as ", hit.record->Find(hit.entity)->Name(),
+                                   ", by rule ", found.pass->rule + 1, "; filed for review");
+    }
+    return result;
+  }
+
+  // Links `entity` to `target`, or to a new record if that is null, unless something objects.
+  // known_ is then the linked entity.
+  Result Settle(Record* target, Entity entity, const Features& features, Link link) {
+    const bool joins = target != nullptr && target->active();
+    Record fresh{.number = txn_.head().next_record};
+    Record& trial = target == nullptr ? fresh : *target;
+    const bool is_new = entity.number == 0;
+    if (is_new) entity.number = txn_.head().next_entity;
+    const EntityNumber number = entity.number;
+    entity.linked = true;
+    entity.link = std::move(link);
+    entity.link.time = txn_.now();
+    entity.link.origin = trial.number;
+    entity.link.actor = ruling_.actor;
+    entity.link.reason = ruling_.reason;
+
+    std::optional<Entity> deleted;
+    if (!is_new) deleted = known_.record->Remove(number);
+    const Entity& tried = trial.Add(std::move(entity));
+    Golden after = Compute(schema_, trial);
+    MaybeProblem problem =
+        Objection(trial, tried, after, joins ? v1::APPROVAL_UPDATE : v1::APPROVAL_CREATE);
+    entity = trial.Remove(number);
+    if (problem) {
+      if (deleted) known_.record->Add(*std::move(deleted));
+      return Result::Refused(*std::move(problem));
+    }
+
+    if (is_new) {
+      entity.number = 0;
+    } else {
+      txn_.Save(*known_.record);
+      if (known_.record != target) NoteFormer(entity, *known_.record);
+    }
+    Record& record = target == nullptr ? txn_.NewRecord() : *target;
+    known_ = {&record, &txn_.Insert(record, std::move(entity))};
+    txn_.index().Refile(number, {}, rules_.PostingsOf(*known_.entity, features));
+    Diff diff = Compare(record.golden, after, write_.Replaced());
+    txn_.Revise(record, std::move(after), std::move(diff), Author());
+    return ResultOn(&record, joins ? v1::OUTCOME_LINKED : v1::OUTCOME_CREATED);
+  }
+
+  // What stands in a write's way.
+
+  std::optional<Result> Conflict(const Record* record) const {
+    const int64_t version = record == nullptr ? 0 : record->version;
+    if (conditions_.expected_version.value_or(version) == version) return std::nullopt;
+    return ResultOn(record, v1::OUTCOME_CONFLICT,
+                    absl::StrCat("expected version ", *conditions_.expected_version, ", but ",
+                                 version == 0 ? "the entity has no record"
+                                              : absl::StrCat("the record is at ", version)));
+  }
+
+  // `record` has the changed `entity`, and would show `after`.
+  MaybeProblem Objection(const Record& record, const Entity& entity, const Golden& after,
+                         v1::Approval kind) const {
+    if (write_.deletes()) return NeedsApproval(v1::APPROVAL_DELETE);
+    if (record.ended_by_steward) {
+      return About(v1::CAUSE_RECORD_END_DATED,
+                   "belongs to a record that a steward has ended; restore it, and resubmit this");
+    }
+    MaybeProblem problem = CheckRequired(schema_, record.golden, after);
+    if (!problem) problem = CheckLimits(schema_, record, after);
+    if (!problem) problem = rules_.CheckSize(entity);
+    return problem ? problem : NeedsApproval(kind);
+  }
+
+  MaybeProblem NeedsApproval(v1::Approval kind) const {
+    if (ruling_.approved) return std::nullopt;
+    for (const std::string& name : source_.barred()) {
+      if (!write_.States(*schema_.Find(name))) continue;
+      const auto* sent = FindSorted(write_.values, &Assignment::field, schema_.Find(name)->number);
+      return MakeProblem(v1::CAUSE_REQUIRES_APPROVAL, name, sent == nullptr ? "" : sent->value,
+                         absl::StrCat("may not come from ", write_.source,
+                                      "; leave it out, or have a steward approve the write"));
+    }
+    if (!absl::c_linear_search(source_.approve(), kind)) return std::nullopt;
+    const char* what = kind == v1::APPROVAL_CREATE   ? "create"
+                       : kind == v1::APPROVAL_UPDATE ? "update"
+                                                     : "delete";
+    return About(v1::CAUSE_REQUIRES_APPROVAL,
+                 absl::StrCat("waits for a steward, who must approve each ", what, " from ",
+                              write_.source, "; resubmit or reject it"));
+  }
+
+  Result Ambiguous(const Entity& entity, const Found& found, const Entity* rival) const {
+    const Field& field = *found.pass->tests.front().seeker;
+    const std::vector<absl::string_view> values = entity.ValuesOf(field);
+    const bool several = found.hits.size() > 1;
+    const std::string what = several
+                                 ? "several records"
+                                 : absl::StrCat("the record of ", rival->Name(),
+                                                ", which takes one entity of ", write_.source, ",");
+    Result result = Result::Refused(
+        MakeProblem(several ? v1::CAUSE_MULTIPLE_MATCHES : v1::CAUSE_POSSIBLE_DUPLICATE, field.path,
+                    values.size() == 1 && !field.is_reference() ? values.front() : "",
+                    absl::StrCat("matches ", what, " by rule ", found.pass->rule + 1,
+                                 "; link the entity to a candidate, or create it anyway")));
+    for (const Hit& hit : found.hits) result.candidates.push_back(hit.record->number);
+    return result;
+  }
+
+  Problem About(v1::Cause cause, absl::string_view detail) const {
+    return MakeProblem(cause, "id", write_.id, detail);
+  }
+
+  // Small parts.
+
+  bool IsLate() const { return known_.entity && conditions_.moment < known_.entity->latest; }
+
+  // The entity before a write that gives it a record. One that was deleted holds no values.
+  Entity Blank() const {
+    return known_.entity ? *known_.entity : Entity{.source = write_.source, .id = write_.id};
+  }
+
+  bool Apply(const Golden& shown, Entity& entity) const {
+    const Terms terms{conditions_.moment, conditions_.mode == v1::WRITE_MODE_REPLACE,
+                      source_.sends()};
+    return conditions_.mode == v1::WRITE_MODE_FILL
+               ? ApplyWrite(schema_, OnlyGaps(schema_, write_, shown), terms, shown, entity)
+               : ApplyWrite(schema_, write_, terms, shown, entity);
+  }
+
+  Authorship Author() const {
+    if (!ruling_.actor.empty()) return {Action::kResolve, ruling_.actor, ruling_.reason};
+    return {write_.deletes() ? Action::kDelete : Action::kWrite,
+            absl::StrCat(write_.source, ":", write_.id)};
+  }
+
+  Hub& hub_;
+  Transaction& txn_;
+  const Schema& schema_;
+  const Rules& rules_;
+  const Write& write_;
+  const v1::Source& source_;
+  const Conditions& conditions_;
+  const Ruling& ruling_;
+  Placed known_;
+};
+
+}  // namespace
+
+Result Result::Refused(Problem problem) { return RefusedOn(nullptr, std::move(problem)); }
+
+absl::StatusOr<Result> Incorporate(Hub& hub, Transaction& txn, const Write& write,
+                                   const Conditions& conditions) {
+  return Incorporation(hub, txn, write, conditions).Run();
+}
+
+}  // namespace ingot

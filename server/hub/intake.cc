@@ -1,0 +1,165 @@
+#include "server/hub/intake.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/synchronization/notification.h"
+#include "absl/time/time.h"
+#include "base/limits.h"
+#include "base/status_macros.h"
+#include "base/timestamp.h"
+#include "server/hub/answers.h"
+#include "server/hub/lookup.h"
+#include "server/hub/presenter.h"
+#include "server/hub/waiting.h"
+
+namespace ingot {
+namespace {
+
+absl::Status CheckRequest(const v1::IncorporateRequest& request) {
+  if (static_cast<size_t>(request.entities_size()) > limits::kBatchEntities) {
+    return absl::InvalidArgumentError(absl::StrCat("the batch has ", request.entities_size(),
+                                                   " entities; send at most ",
+                                                   limits::kBatchEntities, " at a time"));
+  }
+  if (!v1::WriteMode_IsValid(request.mode())) return absl::InvalidArgumentError("unknown mode");
+  if (request.request_id().size() > limits::kRequestIdBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("request_id is longer than ", limits::kRequestIdBytes, " bytes"));
+  }
+  if (request.origin().size() > limits::kOriginBytes ||
+      request.source().size() > limits::kNameBytes) {
+    return absl::InvalidArgumentError("origin or source is too long");
+  }
+  if (request.has_time() && FromTimestamp(request.time()) < kEarliestTime) {
+    return absl::InvalidArgumentError("time is before the year 1700");
+  }
+  return absl::OkStatus();
+}
+
+// The records of the entities that are known already.
+absl::Status Prefetch(Transaction& txn, const std::vector<CheckedWrite>& writes) {
+  RETURN_IF_ERROR(txn.LoadIndex());
+  std::vector<RecordNumber> records;
+  for (const CheckedWrite& checked : writes) {
+    const Write* write = std::get_if<Write>(&checked);
+    if (write == nullptr) continue;
+    for (const EntityNumber entity : txn.index().Find(txn.LinkKey(write->source, write->id))) {
+      records.push_back(txn.index().RecordOf(entity));
+    }
+  }
+  return txn.Prefetch(std::move(records));
+}
+
+}  // namespace
+
+void Intake::Submit(Batch& batch, std::function<void()> settled) {
+  batch.status_ = refused_ ? absl::CancelledError("an earlier batch failed") : Prepare(batch);
+  if (batch.status_.ok() && dry_run_) batch.status_ = TakeDry(batch);
+  refused_ = !batch.status_.ok();
+  if (refused_ || dry_run_) return settled();
+  domain_->Submit({[this, &batch](Transaction& txn) { return Take(txn, batch); },
+                   batch.writes_.size(),
+                   [this, &batch, settled = std::move(settled)](const absl::Status& committed) {
+                     batch.status_.Update(committed);
+                     failed_ |= !batch.status_.ok();
+                     settled();
+                   }});
+}
+
+absl::Status Intake::Conclude(Batch& batch) {
+  RETURN_IF_ERROR(batch.status_);
+  // The batch is on disk whatever comes of this: what stays waiting goes in at the next start.
+  if (!batch.request_.dry_run())
+    ReleaseAcrossDomains(hub_, std::move(batch.arrivals_)).IgnoreError();
+  return absl::OkStatus();
+}
+
+absl::Status Intake::Prepare(Batch& batch) {
+  const v1::IncorporateRequest& request = batch.request_;
+  RETURN_IF_ERROR(CheckRequest(request));
+  ASSIGN_OR_RETURN(Domain * domain, hub_.Find(request.domain()));
+  if (domain_ == nullptr) {
+    domain_ = domain;
+    if (request.dry_run()) dry_run_.emplace(domain->ledger(), Transaction::Kind::kScratch);
+  } else if (domain != domain_ || request.dry_run() != dry_run_.has_value()) {
+    return absl::InvalidArgumentError("all batches of a stream must have one domain and dry_run");
+  }
+
+  batch.delivery_ = {request.mode(), {.source = request.source()}, request.origin()};
+  if (request.has_time()) {
+    batch.delivery_.defaults.time = absl::ToUnixNanos(FromTimestamp(request.time()));
+  }
+  batch.model_ = dry_run_ ? dry_run_->model() : domain->ledger().view()->model;
+  batch.writes_.reserve(request.entities_size());
+  for (const v1::Entity& entity : request.entities()) {
+    batch.writes_.push_back(ReadWrite(*batch.model_->schema, entity, batch.delivery_.defaults));
+  }
+  if (!request.request_id().empty())
+    batch.digest_ = DigestRequest(domain->ledger().hasher(), request);
+  return absl::OkStatus();
+}
+
+// A batch that is refused on its own account leaves the commit that it shares to go on.
+absl::Status Intake::Take(Transaction& txn, Batch& batch) {
+  const v1::IncorporateRequest& request = batch.request_;
+  if (failed_) {
+    batch.status_ = absl::CancelledError("an earlier batch failed");
+    return absl::OkStatus();
+  }
+  const bool remembers = !request.request_id().empty() && !txn.is_scratch();
+  if (remembers) {
+    RETURN_IF_ERROR(ForgetOldAnswers(txn));
+    const auto answered = RecallAnswer(txn, request.request_id(), batch.digest_, batch.response_);
+    if (absl::IsAlreadyExists(answered.status())) {
+      batch.status_ = answered.status();
+      failed_ = true;
+      return absl::OkStatus();
+    }
+    if (!answered.ok() || *answered) return answered.status();
+  }
+
+  RETURN_IF_ERROR(Prefetch(txn, batch.writes_));
+  Admission admission(hub_, txn);
+  for (int i = 0; i < request.entities_size(); ++i) {
+    ASSIGN_OR_RETURN(const Result result, admission.Admit(request.entities(i), batch.delivery_,
+                                                          batch.writes_[i], batch.model_.get()));
+    ShowResult(txn, result, *batch.response_.add_results());
+  }
+  batch.arrivals_ = admission.TakeArrivals();
+  batch.response_.set_sequence(txn.sequence());
+  if (remembers) KeepAnswer(txn, request.request_id(), batch.digest_, batch.response_);
+  return absl::OkStatus();
+}
+
+absl::Status Intake::TakeDry(Batch& batch) {
+  if (dry_run_->scratch_bytes() > limits::kDryRunBytes) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("a dry run holds its changes in memory, and this one is past ",
+                     limits::kDryRunBytes / limits::kMiB, " MiB; try a part of the input"));
+  }
+  RETURN_IF_ERROR(Take(*dry_run_, batch));
+  return dry_run_->Checkpoint();
+}
+
+absl::Status Incorporate(Hub& hub, const v1::IncorporateRequest& request,
+                         v1::IncorporateResponse& response) {
+  Intake intake(hub);
+  Intake::Batch batch(request, response);
+  absl::Notification settled;
+  intake.Submit(batch, [&] { settled.Notify(); });
+  settled.WaitForNotification();
+  return intake.Conclude(batch);
+}
+
+void ShowResult(const Transaction& txn, const Result& result, v1::EntityResult& out) {
+  out.set_outcome(result.outcome);
+  if (result.record != 0) out.set_record(IdOf(txn, result.record));
+  out.set_version(result.version);
+  if (!result.notice.empty()) out.set_notice(result.notice);
+  if (!result.problem) return;
+  ShowProblem(txn, *result.problem, result.candidates, *out.mutable_problem());
+  if (!txn.is_scratch()) out.set_quarantine_entry(result.entry);
+}
+
+}  // namespace ingot

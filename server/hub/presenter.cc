@@ -1,0 +1,96 @@
+#include "server/hub/presenter.h"
+
+#include <utility>
+
+#include "base/limits.h"
+#include "base/status_macros.h"
+#include "base/timestamp.h"
+#include "server/hub/lookup.h"
+#include "server/ledger/record_id.h"
+#include "server/model/scalar.h"
+#include "server/record/item_key.h"
+
+namespace ingot {
+
+absl::StatusOr<Presenter> Presenter::For(Hub& hub, Transaction& txn,
+                                         std::shared_ptr<const CompiledModel> model) {
+  Presenter presenter(txn, model == nullptr ? txn.model() : std::move(model));
+  for (const Field* field : presenter.schema().references()) {
+    ASSIGN_OR_RETURN(Domain * domain, hub.Find(field->target));
+    Ledger& ledger = domain->ledger();
+    ASSIGN_OR_RETURN(const Index* index, ledger.LoadIndex());
+    presenter.targets_[field->target] = {&ledger, &ledger == &txn.ledger() ? nullptr : index};
+  }
+  return presenter;
+}
+
+void Presenter::ShowLinks(const Record& record, v1::Record& out) const {
+  out.set_id(IdOf(*txn_, record.number));
+  out.set_version(record.version);
+  out.set_state(record.active() ? v1::RECORD_STATE_ACTIVE : v1::RECORD_STATE_ENDED);
+  out.mutable_links()->Assign(record.golden.links.begin(), record.golden.links.end());
+  out.mutable_update_time()->CopyFrom(ShowTime(record.update_time));
+}
+
+void Presenter::Show(const Record& record, v1::Record& out) const {
+  ShowLinks(record, out);
+  auto& fields = *out.mutable_fields();
+  for (const Cell& cell : record.golden.cells) {
+    const Field& field = schema()[cell.field];
+    v1::Value& value = fields[field.top().name()];
+    Show(
+        field, cell.value,
+        field.parent == nullptr ? value : (*value.mutable_group()->mutable_fields())[field.name()]);
+  }
+  for (const Collection& collection : record.golden.collections) {
+    const Field& field = schema()[collection.field];
+    v1::Collection& items = *fields[field.name()].mutable_collection();
+    for (const Item& item : collection.items) Show(field, item, *items.add_items());
+  }
+}
+
+void Presenter::ShowBriefly(const Record& record, v1::Record& out) const {
+  if (ShownBytes(schema(), record.golden) > limits::kBriefBytes) return ShowLinks(record, out);
+  Show(record, out);
+}
+
+void Presenter::Show(const Field& field, const std::string& value, v1::Value& out) const {
+  if (!field.is_reference()) return ToValue(field.type, value, out);
+  const auto [ledger, index] = targets_.at(field.target);
+  const EntityNumber entity = std::stoul(value);
+  const RecordNumber record = index ? index->RecordOf(entity) : txn_->index().RecordOf(entity);
+  out.set_text(FormatRecordId(ledger->hasher(), record));
+}
+
+void Presenter::Show(const Field& collection, const Item& item, v1::Item& out) const {
+  if (collection.members.empty()) return Show(collection, item.key, *out.mutable_value());
+  auto& members = *out.mutable_fields();
+  const auto parts = SplitKey(item.key);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    Show(*collection.key[i], std::string(parts[i]), members[collection.key[i]->name()]);
+  }
+  for (const Cell& cell : item.members) {
+    Show(schema()[cell.field], cell.value, members[schema()[cell.field].name()]);
+  }
+}
+
+absl::Status ShowRecord(Hub& hub, Transaction& txn, const Record& record, v1::Record& out) {
+  ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
+  presenter.Show(record, out);
+  return absl::OkStatus();
+}
+
+void ShowProblem(const Transaction& txn, const Problem& problem,
+                 const std::vector<RecordNumber>& candidates, v1::Problem& out) {
+  out.set_cause(problem.cause);
+  out.set_field(problem.field);
+  out.set_value(problem.value);
+  out.set_message(problem.Message());
+  for (const RecordNumber record : candidates) {
+    if (std::string id = IdOf(txn, record); !id.empty()) out.add_candidates(std::move(id));
+  }
+}
+
+google::protobuf::Timestamp ShowTime(Nanos time) { return ToTimestamp(absl::FromUnixNanos(time)); }
+
+}  // namespace ingot

@@ -1,0 +1,58 @@
+// Stored things as the API's messages.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "google/protobuf/timestamp.pb.h"
+#include "ingot/v1/entity.pb.h"
+#include "ingot/v1/record.pb.h"
+#include "server/hub/hub.h"
+#include "server/ledger/transaction.h"
+#include "server/model/problem.h"
+
+namespace ingot {
+
+// Shows values under one version of the model. Not thread-safe.
+class Presenter {
+ public:
+  // `model` is the transaction's if null. Loads the index of each domain that it refers to.
+  static absl::StatusOr<Presenter> For(Hub& hub, Transaction& txn,
+                                       std::shared_ptr<const CompiledModel> model = nullptr);
+
+  const Schema& schema() const { return *model_->schema; }
+
+  void Show(const Record& record, v1::Record& out) const;
+  // Without the fields.
+  void ShowLinks(const Record& record, v1::Record& out) const;
+  // Without the fields if they are large, for a list of many.
+  void ShowBriefly(const Record& record, v1::Record& out) const;
+
+  // A reference is shown as the id of the record that its target is in today.
+  void Show(const Field& field, const std::string& value, v1::Value& out) const;
+  void Show(const Field& collection, const Item& item, v1::Item& out) const;
+
+ private:
+  struct Target {
+    const Ledger* ledger;
+    const Index* index;  // Null for the transaction's own domain.
+  };
+
+  Presenter(Transaction& txn, std::shared_ptr<const CompiledModel> model)
+      : txn_(&txn), model_(std::move(model)) {}
+
+  Transaction* txn_;
+  std::shared_ptr<const CompiledModel> model_;
+  absl::flat_hash_map<std::string, Target> targets_;
+};
+
+// Presenter::Show for one record.
+absl::Status ShowRecord(Hub& hub, Transaction& txn, const Record& record, v1::Record& out);
+
+void ShowProblem(const Transaction& txn, const Problem& problem,
+                 const std::vector<RecordNumber>& candidates, v1::Problem& out);
+
+google::protobuf::Timestamp ShowTime(Nanos time);
+
+}  // namespace ingot

@@ -1,0 +1,123 @@
+#include "server/hub/search.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "base/limits.h"
+#include "base/status_macros.h"
+#include "server/model/difference.h"
+#include "server/record/sorted.h"
+
+namespace ingot {
+
+absl::StatusOr<Found> Search::Run() {
+  RETURN_IF_ERROR(txn_.LoadIndex());
+  const std::vector<Pass>& passes = txn_.rules().passes();
+  std::vector<Hint> hints;
+  for (size_t i = 0; i < passes.size(); ++i) {
+    Gather(i, /*sift=*/true, hints);
+    const bool rule_goes_on = i + 1 < passes.size() && passes[i + 1].rule == passes[i].rule;
+    if (rule_goes_on || hints.empty()) continue;
+    ASSIGN_OR_RETURN(std::vector<Hit> hits, Confirm(hints));
+    if (!hits.empty()) {
+      return Found{&passes[i], std::move(hits), txn_.rules().RuleOf(passes[i]).review()};
+    }
+    hints.clear();
+  }
+  return Found();
+}
+
+absl::StatusOr<std::vector<Record*>> Search::Neighbours(size_t most) {
+  RETURN_IF_ERROR(txn_.LoadIndex());
+  std::vector<Record*> records;
+  for (const bool sift : {true, false}) {
+    for (size_t i = 0; i < features_.size() && records.size() < most; ++i) {
+      std::vector<Hint> hints;
+      Gather(i, sift, hints);
+      // A value that many share says little, so it brings only those that pass the rest too.
+      if (!sift && hints.size() > limits::kNearMisses) continue;
+      SortBy(hints, &Hint::record);
+      for (size_t j = 0; j < hints.size() && records.size() < most; ++j) {
+        ASSIGN_OR_RETURN(const Placed placed, txn_.LoadEntity(hints[j].entity));
+        if (placed.linked() && placed.record->active() &&
+            !absl::c_linear_search(records, placed.record)) {
+          records.push_back(placed.record);
+        }
+      }
+    }
+  }
+  return records;
+}
+
+void Search::Gather(size_t pass_number, bool sift, std::vector<Hint>& hints) {
+  const Pass& pass = txn_.rules().passes()[pass_number];
+  const size_t first = hints.size();
+  for (const Row& row : features_[pass_number]) {
+    const IndexKey key = KeyOf(pass, row);
+    const size_t holders = txn_.index().Count(key);
+    if (holders > limits::kValueHolders) {
+      notice_ = MakeProblem(v1::CAUSE_LIMIT_EXCEEDED, pass.tests[0].seeker->path, row[0],
+                            absl::StrCat("is shared by over ", limits::kValueHolders,
+                                         " entities, too many for rule ", pass.rule + 1,
+                                         " to match on; put it under `ignore`, or add a field to "
+                                         "the rule's `exact`"))
+                    .Message();
+    } else if (holders > 0) {
+      txn_.index().Visit(key, [&](EntityNumber entity, absl::string_view sketch) {
+        if (entity == entity_.number || (sift && !MayPass(pass, row, sketch))) return;
+        hints.push_back({0, entity, &pass, &row});
+      });
+    }
+  }
+  for (size_t i = first; i < hints.size(); ++i) {
+    hints[i].record = txn_.index().RecordOf(hints[i].entity);
+  }
+  if (own_ != nullptr)
+    std::erase_if(hints, [&](const Hint& h) { return h.record == own_->number; });
+}
+
+absl::StatusOr<std::vector<Hit>> Search::Confirm(std::vector<Hint>& hints) {
+  SortBy(hints, [](const Hint& hint) { return std::tuple(hint.record, hint.entity); });
+  std::vector<Hit> hits;
+  RecordNumber settled = 0;
+  for (const Hint& hint : hints) {
+    if (hint.record == settled) continue;
+    ASSIGN_OR_RETURN(const Placed placed, txn_.LoadEntity(hint.entity));
+    if (!placed.linked()) continue;
+    if (!placed.record->active() || Barred(*placed.record)) {
+      settled = hint.record;
+      continue;
+    }
+    const Rows rows = txn_.rules().RowsOf(*hint.pass, Role::kCandidate, *placed.entity);
+    if (absl::c_any_of(rows, [&](const Row& row) { return Passes(*hint.pass, *hint.row, row); })) {
+      settled = hint.record;
+      hits.push_back({placed.record, hint.entity});
+      if (hits.size() == limits::kCandidates) break;
+    }
+  }
+  return hits;
+}
+
+bool Search::Barred(const Record& record) const {
+  const auto ours = own_ == nullptr ? absl::MakeSpan(&entity_, 1) : absl::MakeSpan(own_->entities);
+  return (own_ == nullptr ? Parted(entity_, record) : Parted(*own_, record)) ||
+         txn_.rules().Disagreement(ours, record.entities) != nullptr;
+}
+
+std::string DescribePass(const Transaction& txn, const Pass& pass) {
+  return DescribeRule(txn.rules().RuleOf(pass));
+}
+
+absl::string_view SharedSoleSource(const Schema& schema, const Record& a, const Record& b) {
+  for (const v1::Source& source : schema.model().sources()) {
+    if (source.one_per_record() && a.FindLinkOf(source.name()) && b.FindLinkOf(source.name())) {
+      return source.name();
+    }
+  }
+  return "";
+}
+
+}  // namespace ingot

@@ -1,0 +1,165 @@
+#include "server/rpc/incorporate_stream.h"
+
+#include <google/protobuf/arena.h>
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "server/hub/intake.h"
+
+namespace ingot {
+namespace {
+
+using google::protobuf::Arena;
+
+// One is with the writer and one waits for it, while gRPC reads the next.
+constexpr size_t kBatchesInFlight = 2;
+
+google::protobuf::ArenaOptions LargeBlocks() {
+  google::protobuf::ArenaOptions options;
+  options.max_block_size = limits::kMiB;
+  return options;
+}
+
+// One batch and its answer.
+struct Exchange {
+  Arena arena{LargeBlocks()};
+  v1::IncorporateStreamRequest* request =
+      Arena::CreateMessage<v1::IncorporateStreamRequest>(&arena);
+  v1::IncorporateStreamResponse* response =
+      Arena::CreateMessage<v1::IncorporateStreamResponse>(&arena);
+  std::optional<Intake::Batch> batch;
+  bool settled = false;  // Guarded by the backend's mutex.
+};
+
+// gRPC's threads only note events. The stream's own thread does the work.
+class Stream : public IncorporateReactor {
+ public:
+  explicit Stream(Backend& backend) : backend_(backend), intake_(backend.hub) {
+    std::thread([this] { Finish(backend_.Answer(Run())); }).detach();
+  }
+
+  void OnReadDone(bool ok) override { Note(read_, ok); }
+  void OnWriteDone(bool ok) override { Note(written_, ok); }
+  void OnDone() override {
+    {
+      const absl::MutexLock lock(&backend_.mutex);
+      --backend_.write_streams;
+    }
+    delete this;
+  }
+
+ private:
+  enum class Event { kNone, kSettled, kStopping, kRead, kEndOfInput };
+
+  absl::Status Run() {
+    ReadNext();
+    while (open_ || !in_flight_.empty()) {
+      switch (AwaitEvent()) {
+        case Event::kSettled:
+          AnswerOldest();
+          break;
+        case Event::kRead:
+          SubmitNewest();
+          break;
+        case Event::kStopping:
+          Close(absl::UnavailableError("the hub is stopping; send the unanswered batches again"));
+          break;
+        default:
+          // gRPC reports a message that it cannot parse as the end of the stream.
+          Close(incoming_->request->has_batch()
+                    ? absl::InvalidArgumentError("a batch cannot be parsed; is all its text UTF-8?")
+                    : absl::OkStatus());
+      }
+    }
+    return failure_.ok() ? ending_ : failure_;
+  }
+
+  Event NextEvent() const {
+    if (!in_flight_.empty() && in_flight_.front()->settled) return Event::kSettled;
+    if (!open_) return Event::kNone;
+    if (backend_.stopping) return Event::kStopping;
+    if (!read_ || in_flight_.size() == kBatchesInFlight) return Event::kNone;
+    return *read_ ? Event::kRead : Event::kEndOfInput;
+  }
+
+  Event AwaitEvent() {
+    const auto has_event = [this] { return NextEvent() != Event::kNone; };
+    const absl::MutexLock lock(&backend_.mutex, absl::Condition(&has_event));
+    const Event event = NextEvent();
+    if (event == Event::kRead) read_.reset();
+    return event;
+  }
+
+  void ReadNext() {
+    incoming_ = std::make_unique<Exchange>();
+    StartRead(incoming_->request);
+  }
+
+  void SubmitNewest() {
+    Exchange& exchange = *in_flight_.emplace_back(std::move(incoming_));
+    ReadNext();
+    exchange.batch.emplace(exchange.request->batch(), *exchange.response->mutable_batch());
+    intake_.Submit(*exchange.batch, [this, &exchange] { Note(exchange.settled, true); });
+  }
+
+  void AnswerOldest() {
+    const std::unique_ptr<Exchange> exchange = std::move(in_flight_.front());
+    in_flight_.pop_front();
+    failure_.Update(intake_.Conclude(*exchange->batch));
+    if (failure_.ok()) {
+      StartWrite(exchange->response);
+      const auto is_written = [this] { return written_.has_value(); };
+      const absl::MutexLock lock(&backend_.mutex, absl::Condition(&is_written));
+      if (!*std::exchange(written_, std::nullopt)) failure_ = absl::CancelledError();
+    }
+    if (!failure_.ok()) open_ = false;
+  }
+
+  void Close(absl::Status ending) {
+    open_ = false;
+    ending_ = std::move(ending);
+  }
+
+  template <class Flag>
+  void Note(Flag& flag, bool value) {
+    const absl::MutexLock lock(&backend_.mutex);
+    flag = value;
+  }
+
+  Backend& backend_;
+  Intake intake_;
+  std::unique_ptr<Exchange> incoming_;  // Outlives a read that the end of the call cuts short.
+  std::deque<std::unique_ptr<Exchange>> in_flight_;
+  bool open_ = true;
+  absl::Status failure_;
+  absl::Status ending_;
+  // Guarded by the backend's mutex.
+  std::optional<bool> read_;
+  std::optional<bool> written_;
+};
+
+class Refusal : public IncorporateReactor {
+ public:
+  explicit Refusal(const grpc::Status& status) { Finish(status); }
+  void OnDone() override { delete this; }
+};
+
+}  // namespace
+
+IncorporateReactor* StartIncorporateStream(Backend& backend) {
+  const absl::MutexLock lock(&backend.mutex);
+  if (backend.write_streams == limits::kOpenWriteStreams) {
+    return new Refusal({grpc::StatusCode::RESOURCE_EXHAUSTED,
+                        absl::StrCat("the hub takes ", limits::kOpenWriteStreams,
+                                     " streams of writes at once; try again later")});
+  }
+  ++backend.write_streams;
+  return new Stream(backend);
+}
+
+}  // namespace ingot
