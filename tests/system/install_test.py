@@ -1,0 +1,40 @@
+"""What `cmake --install` installs works without the checkout."""
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from tests.harness.program import BUILD, Ingot
+
+
+class InstallTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.prefix = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        subprocess.run(["cmake", "--install", str(BUILD), "--prefix", str(self.prefix)],
+                       check=True, stdout=subprocess.DEVNULL)
+
+    def test_the_program_loads_the_example(self) -> None:
+        ingot = Ingot(self.prefix / "share/doc/ingot/examples", program=self.prefix / "bin/ingot")
+        ingot.run("apply", "customer.yaml")
+        ingot.run("load", "customer", "crm.csv", "--source", "crm")
+        ingot.run("load", "customer", "billing.csv", "--source", "billing", "--id", "account")
+        ingot.run("load", "customer", "shop.jsonl", "--source", "shop")
+        ingot.run("load", "customer", "changes.jsonl")
+
+        self.assertEqual(len(ingot.json("export", "customer")), 5)
+        [jim] = ingot.json("get", "customer", "crm:1")
+        self.assertCountEqual(jim["_links"], ["crm:1", "billing:A-007", "shop:u501"])
+        self.assertEqual((jim["name"], jim["tier"], jim["nicknames"]),
+                         ("James Hale", "gold", ["Jamie"]))
+        self.assertEqual([phone["number"] for phone in jim["phones"]], ["555-0177", "555-0123"])
+
+    def test_the_api_compiles(self) -> None:
+        done = subprocess.run(["protoc", "--descriptor_set_out=api", "--proto_path=include",
+                               "ingot/v1/hub_service.proto"],
+                              cwd=self.prefix, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_the_licence_and_the_docs_come_too(self) -> None:
+        folder = self.prefix / "share/doc/ingot"
+        self.assertIn("Apache License", (folder / "LICENSE").read_text())
+        self.assertTrue(list(folder.glob("docs/*.md")))
