@@ -3,6 +3,7 @@ project(ingot VERSION 0.1.0 DESCRIPTION "An open master-data hub" LANGUAGES C CX
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/precompiled.cmake)
 include(cmake/targets.cmake)
 
 # Each folder is a target. docs/architecture.md says which way their includes point.
