@@ -122,8 +122,7 @@ absl::StatusOr<Admission::Attempt> Admission::TryWrite(const v1::Entity& entity,
     const EntityName self{txn_.schema().domain(), write.source, write.id};
     const auto find = [&](const Field& field,
                           const std::string& id) -> absl::StatusOr<EntityNumber> {
-      attempt.awaited = {field.target, field.spec->via().empty() ? write.source : field.spec->via(),
-                         id};
+      attempt.awaited = TargetOf(field, write.source, id);
       ASSIGN_OR_RETURN(const EntityNumber target, FindTarget(hub_, txn_, *attempt.awaited));
       return target != 0 ? target : ReserveIfCycle(*attempt.awaited, self);
     };

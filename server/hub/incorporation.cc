@@ -161,12 +161,14 @@ class Incorporation {
 
   absl::StatusOr<Result> JoinMatch(Entity entity, const Features& features, const Found& found) {
     Record& record = *found.hits.front().record;
-    const bool several = found.hits.size() > 1;
     if (conditions_.mode == v1::WRITE_MODE_INSERT_ONLY) {
-      return ResultOn(several ? nullptr : &record, v1::OUTCOME_SKIPPED);
+      return ResultOn(found.hits.size() > 1 ? nullptr : &record, v1::OUTCOME_SKIPPED);
     }
-    const Entity* rival = source_.one_per_record() ? record.FindLinkOf(write_.source) : nullptr;
-    if (several || rival != nullptr) return Ambiguous(entity, found, rival);
+    if (MaybeProblem problem = Ambiguity(schema_, entity, found)) {
+      Result result = Result::Refused(*std::move(problem));
+      result.candidates = found.records();
+      return result;
+    }
 
     ASSIGN_OR_RETURN(Result result, Join(record, std::move(entity), features,
                                          {.how = Link::How::kRule,
@@ -219,9 +221,8 @@ class Incorporation {
     for (const Hit& hit : found.hits) {
       FileReview(txn_, v1::REVIEW_KIND_POSSIBLE_MATCH, DescribePass(txn_, *found.pass),
                  result.record, hit.record->number);
-      result.notice = absl::StrCat("may be the same as ", hit.record->Find(hit.entity)->Name(),
-                                   ", by rule ", found.pass->rule + 1, "; filed for review");
     }
+    if (!found.hits.empty()) result.notice = ReviewNotice(found);
     return result;
   }
 
@@ -308,23 +309,6 @@ class Incorporation {
     return About(v1::CAUSE_REQUIRES_APPROVAL,
                  absl::StrCat("waits for a steward, who must approve each ", what, " from ",
                               write_.source, "; resubmit or reject it"));
-  }
-
-  Result Ambiguous(const Entity& entity, const Found& found, const Entity* rival) const {
-    const Field& field = *found.pass->tests.front().seeker;
-    const std::vector<absl::string_view> values = entity.ValuesOf(field);
-    const bool several = found.hits.size() > 1;
-    const std::string what = several
-                                 ? "several records"
-                                 : absl::StrCat("the record of ", rival->Name(),
-                                                ", which takes one entity of ", write_.source, ",");
-    Result result = Result::Refused(
-        MakeProblem(several ? v1::CAUSE_MULTIPLE_MATCHES : v1::CAUSE_POSSIBLE_DUPLICATE, field.path,
-                    values.size() == 1 && !field.is_reference() ? values.front() : "",
-                    absl::StrCat("matches ", what, " by rule ", found.pass->rule + 1,
-                                 "; link the entity to a candidate, or create it anyway")));
-    for (const Hit& hit : found.hits) result.candidates.push_back(hit.record->number);
-    return result;
   }
 
   Problem About(v1::Cause cause, absl::string_view detail) const {

@@ -6,6 +6,7 @@
 #include "base/status_macros.h"
 #include "base/timestamp.h"
 #include "server/hub/lookup.h"
+#include "server/hub/references.h"
 #include "server/ledger/record_id.h"
 #include "server/model/scalar.h"
 #include "server/record/item_key.h"
@@ -57,7 +58,7 @@ void Presenter::ShowBriefly(const Record& record, v1::Record& out) const {
 void Presenter::Show(const Field& field, const std::string& value, v1::Value& out) const {
   if (!field.is_reference()) return ToValue(field.type, value, out);
   const auto [ledger, index] = targets_.at(field.target);
-  const EntityNumber entity = std::stoul(value);
+  const EntityNumber entity = TargetNumber(value);
   const RecordNumber record = index ? index->RecordOf(entity) : txn_->index().RecordOf(entity);
   out.set_text(FormatRecordId(ledger->hasher(), record));
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/record/item_key.h"
@@ -68,6 +69,15 @@ class Resolver {
 
 }  // namespace
 
+EntityName TargetOf(const Field& field, const std::string& source, const std::string& id) {
+  return {field.target, field.spec->via().empty() ? source : field.spec->via(), id};
+}
+
+EntityNumber TargetNumber(absl::string_view value) {
+  EntityNumber number = 0;
+  return absl::SimpleAtoi(value, &number) ? number : 0;
+}
+
 absl::Status InDomain(Hub& hub, Transaction& txn, const std::string& domain,
                       absl::FunctionRef<absl::Status(Transaction&)> work) {
   return domain == txn.schema().domain() ? work(txn) : hub.Read(domain, work);
@@ -106,7 +116,7 @@ absl::StatusOr<std::vector<RecordNumber>> ReferrersIn(Transaction& txn, const st
 std::vector<const Field*> FieldsReferringTo(const Schema& schema, const Record& referrer,
                                             const std::string& domain, const Record& target) {
   const auto leads_there = [&](absl::string_view value) {
-    return target.Find(std::stoul(std::string(value))) != nullptr;
+    return target.Find(TargetNumber(value)) != nullptr;
   };
   std::vector<const Field*> fields;
   for (const Field* field : schema.references()) {

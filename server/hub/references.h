@@ -28,6 +28,12 @@ void Code(Io& io, EntityName& name) {
   io(name.domain, name.source, name.id);
 }
 
+// The entity that `source` means by `id` in a reference field.
+EntityName TargetOf(const Field& field, const std::string& source, const std::string& id);
+
+// The entity that a stored reference leads to.
+EntityNumber TargetNumber(absl::string_view value);
+
 // Runs `work` on a domain: through `txn` if it is that one's, and else on a view of it.
 absl::Status InDomain(Hub& hub, Transaction& txn, const std::string& domain,
                       absl::FunctionRef<absl::Status(Transaction&)> work);

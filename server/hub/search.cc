@@ -13,6 +13,13 @@
 
 namespace ingot {
 
+std::vector<RecordNumber> Found::records() const {
+  std::vector<RecordNumber> numbers;
+  numbers.reserve(hits.size());
+  for (const Hit& hit : hits) numbers.push_back(hit.record->number);
+  return numbers;
+}
+
 absl::StatusOr<Found> Search::Run() {
   RETURN_IF_ERROR(txn_.LoadIndex());
   const std::vector<Pass>& passes = txn_.rules().passes();
@@ -30,17 +37,19 @@ absl::StatusOr<Found> Search::Run() {
   return Found();
 }
 
-absl::StatusOr<std::vector<Record*>> Search::Neighbours(size_t most) {
-  RETURN_IF_ERROR(txn_.LoadIndex());
+absl::StatusOr<std::vector<Record*>> Search::Neighbours(const Found& found) {
+  constexpr size_t kMost = limits::kCandidates;
   std::vector<Record*> records;
+  records.reserve(kMost);
+  for (const Hit& hit : found.hits) records.push_back(hit.record);
   for (const bool sift : {true, false}) {
-    for (size_t i = 0; i < features_.size() && records.size() < most; ++i) {
+    for (size_t i = 0; i < features_.size() && records.size() < kMost; ++i) {
       std::vector<Hint> hints;
       Gather(i, sift, hints);
       // A value that many share says little, so it brings only those that pass the rest too.
       if (!sift && hints.size() > limits::kNearMisses) continue;
       SortBy(hints, &Hint::record);
-      for (size_t j = 0; j < hints.size() && records.size() < most; ++j) {
+      for (size_t j = 0; j < hints.size() && records.size() < kMost; ++j) {
         ASSIGN_OR_RETURN(const Placed placed, txn_.LoadEntity(hints[j].entity));
         if (placed.linked() && placed.record->active() &&
             !absl::c_linear_search(records, placed.record)) {
@@ -105,6 +114,31 @@ bool Search::Barred(const Record& record) const {
   const auto ours = own_ == nullptr ? absl::MakeSpan(&entity_, 1) : absl::MakeSpan(own_->entities);
   return (own_ == nullptr ? Parted(entity_, record) : Parted(*own_, record)) ||
          txn_.rules().Disagreement(ours, record.entities) != nullptr;
+}
+
+MaybeProblem Ambiguity(const Schema& schema, const Entity& entity, const Found& found) {
+  const bool several = found.hits.size() > 1;
+  const v1::Source* source = schema.FindSource(entity.source);
+  const Entity* rival = source != nullptr && source->one_per_record()
+                            ? found.hits.front().record->FindLinkOf(entity.source)
+                            : nullptr;
+  if (!several && rival == nullptr) return std::nullopt;
+  const std::string what = several
+                               ? "several records"
+                               : absl::StrCat("the record of ", rival->Name(),
+                                              ", which takes one entity of ", entity.source, ",");
+  const Field& field = *found.pass->tests.front().seeker;
+  const std::vector<absl::string_view> values = entity.ValuesOf(field);
+  return MakeProblem(several ? v1::CAUSE_MULTIPLE_MATCHES : v1::CAUSE_POSSIBLE_DUPLICATE,
+                     field.path, values.size() == 1 && !field.is_reference() ? values.front() : "",
+                     absl::StrCat("matches ", what, " by rule ", found.pass->rule + 1,
+                                  "; link the entity to a candidate, or create it anyway"));
+}
+
+std::string ReviewNotice(const Found& found) {
+  const Hit& hit = found.hits.front();
+  return absl::StrCat("may be the same as ", hit.record->Find(hit.entity)->Name(), ", by rule ",
+                      found.pass->rule + 1, "; the pair goes to review");
 }
 
 std::string DescribePass(const Transaction& txn, const Pass& pass) {

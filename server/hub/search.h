@@ -21,6 +21,8 @@ struct Found {
   const Pass* pass = nullptr;  // Of the first rule with a hit, or null.
   std::vector<Hit> hits;       // Its oldest records, up to limits::kCandidates.
   bool review = false;         // Whether that rule only files for review.
+
+  std::vector<RecordNumber> records() const;
 };
 
 // Its arguments must outlive it.
@@ -33,9 +35,9 @@ class Search {
 
   absl::StatusOr<Found> Run();
 
-  // Active records that share an indexed value with the entity, whether or not they match: up to
-  // `most`, those that come nearest first.
-  absl::StatusOr<std::vector<Record*>> Neighbours(size_t most);
+  // The records of `found`, then active ones that share an indexed value with the entity, whether
+  // or not they match. Up to limits::kCandidates, those that come nearest first.
+  absl::StatusOr<std::vector<Record*>> Neighbours(const Found& found);
 
   // Names a value that was too common to match on, if Run met one.
   const std::string& notice() const { return notice_; }
@@ -58,6 +60,12 @@ class Search {
   const Record* const own_;
   std::string notice_;
 };
+
+// Why a new entity cannot simply join what it has found: there are several, or one_per_record.
+MaybeProblem Ambiguity(const Schema& schema, const Entity& entity, const Found& found);
+
+// Tells the writer of a new entity that it has found something to review.
+std::string ReviewNotice(const Found& found);
 
 // The rule of a pass, in a few words.
 std::string DescribePass(const Transaction& txn, const Pass& pass);

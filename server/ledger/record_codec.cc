@@ -37,7 +37,7 @@ void Code(Io& io, Entity& entity) {
 }
 
 template <class Io>
-void Code(Io& io, Merge& merge) {
+void Code(Io& io, MergeStep& merge) {
   io(merge.survivor, merge.other, merge.arrival, merge.rule, merge.actor, merge.reason);
 }
 

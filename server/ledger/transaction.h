@@ -99,6 +99,8 @@ class Transaction {
   absl::Status Checkpoint();
   // After an error the transaction is of no use.
   absl::Status Commit();
+  // How many records have been loaded since the last commit.
+  size_t records_held() const { return records_.size(); }
   // Roughly the memory that a scratch transaction's commits hold.
   size_t scratch_bytes() const { return scratch_bytes_; }
 

@@ -51,7 +51,7 @@ std::string SketchOf(const Pass& pass, const Row& row) {
 }
 
 bool Holds(const Test& test, absl::string_view seeker, absl::string_view candidate) {
-  return Similarity(test.method, seeker, candidate) >= (test.is_keyed() ? 1 : test.threshold);
+  return test.Accepts(Similarity(test.method, seeker, candidate));
 }
 
 }  // namespace

@@ -28,6 +28,7 @@ struct Test {
 
   // Whether the index answers it.
   bool is_keyed() const { return method == v1::METHOD_EXACT || method == v1::METHOD_SOUNDEX; }
+  bool Accepts(double score) const { return score >= (is_keyed() ? 1 : threshold); }
   bool operator==(const Test&) const = default;
 };
 

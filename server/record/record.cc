@@ -38,8 +38,8 @@ Entity Record::Remove(EntityNumber entity) {
   return removed;
 }
 
-const Merge* Record::MergeOf(RecordNumber origin) const {
-  const auto found = std::ranges::find(merges, origin, &Merge::other);
+const MergeStep* Record::MergeOf(RecordNumber origin) const {
+  const auto found = std::ranges::find(merges, origin, &MergeStep::other);
   return found == merges.end() ? nullptr : &*found;
 }
 
@@ -47,11 +47,11 @@ Nanos Record::Met(RecordNumber a, RecordNumber b) const {
   // Merges get later toward the root, so always climbing the earlier one finds where they join.
   Nanos met = kNever;
   while (a != b) {
-    const Merge* up_a = MergeOf(a);
-    const Merge* up_b = MergeOf(b);
+    const MergeStep* up_a = MergeOf(a);
+    const MergeStep* up_b = MergeOf(b);
     if (up_a == nullptr && up_b == nullptr) break;
     const bool climb_a = up_b == nullptr || (up_a != nullptr && up_a->arrival < up_b->arrival);
-    const Merge& merge = climb_a ? *up_a : *up_b;
+    const MergeStep& merge = climb_a ? *up_a : *up_b;
     (climb_a ? a : b) = merge.survivor;
     met = merge.arrival;
   }

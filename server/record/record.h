@@ -14,7 +14,7 @@ namespace ingot {
 
 // The merges of a record form a tree whose root is the record, and whose nodes are the origins
 // of its entities.
-struct Merge {
+struct MergeStep {
   RecordNumber survivor = 0;
   RecordNumber other = 0;
   Nanos arrival = 0;  // On the same clock as a write's.
@@ -37,8 +37,8 @@ struct Record {
   bool ended_by_steward = false;
   Trail trail;
   Golden golden;
-  std::vector<Entity> entities;  // By source, then id. Deleted ones and stewards' too.
-  std::vector<Merge> merges;     // Oldest first.
+  std::vector<Entity> entities;   // By source, then id. Deleted ones and stewards' too.
+  std::vector<MergeStep> merges;  // Oldest first.
 
   bool active() const { return golden.state == State::kActive; }
 
@@ -52,7 +52,7 @@ struct Record {
   Entity Remove(EntityNumber entity);
 
   // The merge that took `origin` into another record, or null for this record itself.
-  const Merge* MergeOf(RecordNumber origin) const;
+  const MergeStep* MergeOf(RecordNumber origin) const;
   // When entities of these two origins came to share a record; kNever if they always did.
   Nanos Met(RecordNumber a, RecordNumber b) const;
 };

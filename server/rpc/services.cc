@@ -1,10 +1,21 @@
 #include "server/rpc/services.h"
 
 #include "ingot/v1/hub_service.grpc.pb.h"
+#include "ingot/v1/queue_service.grpc.pb.h"
+#include "ingot/v1/steward_service.grpc.pb.h"
 #include "server/hub/intake.h"
 #include "server/hub/models.h"
 #include "server/hub/reads.h"
 #include "server/rpc/incorporate_stream.h"
+#include "server/steward/compare.h"
+#include "server/steward/edit.h"
+#include "server/steward/explain.h"
+#include "server/steward/hierarchy.h"
+#include "server/steward/lifecycle.h"
+#include "server/steward/merging.h"
+#include "server/steward/quarantine_queue.h"
+#include "server/steward/rematch.h"
+#include "server/steward/review_queue.h"
 
 // Each RPC is the hub's function of the same name.
 #define INGOT_UNARY(Name)                                                     \
@@ -55,11 +66,45 @@ class HubService final
   }
 };
 
+class StewardService final : public Backed<v1::StewardService::Service> {
+ public:
+  using Backed::Backed;
+
+  INGOT_UNARY(Match)
+  INGOT_UNARY(Explain)
+  INGOT_UNARY(CompareRecords)
+  INGOT_UNARY(Edit)
+  INGOT_UNARY(Merge)
+  INGOT_UNARY(Unmerge)
+  INGOT_UNARY(Unlink)
+  INGOT_UNARY(EndRecord)
+  INGOT_UNARY(RestoreRecord)
+  INGOT_UNARY(Rekey)
+  INGOT_UNARY(Rematch)
+  INGOT_UNARY(ListReferrers)
+  INGOT_UNARY(WalkHierarchy)
+};
+
+class QueueService final : public Backed<v1::QueueService::Service> {
+ public:
+  using Backed::Backed;
+
+  INGOT_UNARY(ListQuarantine)
+  INGOT_UNARY(GetQuarantine)
+  INGOT_UNARY(ResolveQuarantine)
+  INGOT_UNARY(BulkResolveQuarantine)
+  INGOT_UNARY(ListReviews)
+  INGOT_UNARY(GetReview)
+  INGOT_UNARY(ResolveReview)
+};
+
 }  // namespace
 
 std::vector<std::unique_ptr<grpc::Service>> MakeServices(Backend& backend) {
   std::vector<std::unique_ptr<grpc::Service>> services;
   services.push_back(std::make_unique<HubService>(backend));
+  services.push_back(std::make_unique<StewardService>(backend));
+  services.push_back(std::make_unique<QueueService>(backend));
   return services;
 }
 

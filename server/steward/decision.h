@@ -1,0 +1,33 @@
+// What all of a steward's decisions have in common.
+#pragma once
+
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "ingot/v1/steward_service.pb.h"
+#include "server/hub/hub.h"
+#include "server/ledger/transaction.h"
+
+namespace ingot {
+
+// Runs `work` on the domain's writer and commits it, or for a dry run throws it away. An error
+// changes nothing.
+absl::Status Decide(Hub& hub, const std::string& domain, const v1::Decision& decision,
+                    absl::FunctionRef<absl::Status(Transaction&)> work);
+
+std::string ActorOf(const v1::Decision& decision);
+Authorship AuthorOf(Action action, const v1::Decision& decision, RecordNumber other = 0);
+
+// Aborted unless the record is at the version that the decision expects.
+absl::Status CheckVersion(const v1::Decision& decision, const Record& record);
+
+// FailedPrecondition unless the record, which the steward named as `ref`, is active.
+absl::Status CheckActive(const Record& record, absl::string_view ref);
+
+// FindRecord, then both checks.
+absl::StatusOr<Record*> FindActive(Transaction& txn, absl::string_view ref,
+                                   const v1::Decision& decision);
+
+}  // namespace ingot

@@ -1,0 +1,170 @@
+#include "server/steward/merging.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "server/hub/lookup.h"
+#include "server/hub/presenter.h"
+#include "server/hub/recompute.h"
+#include "server/hub/reviews.h"
+#include "server/record/constraints.h"
+#include "server/record/sorted.h"
+#include "server/record/survive.h"
+#include "server/steward/decision.h"
+
+namespace ingot {
+namespace {
+
+void Move(Transaction& txn, EntityNumber number, Record& from, Record& to) {
+  Entity entity = from.Remove(number);
+  NoteFormer(entity, from);
+  txn.Insert(to, std::move(entity));
+}
+
+// What `survivor` would be with `other` in it.
+Record Combined(const Record& survivor, const Record& other, MergeStep step) {
+  Record combined = survivor;
+  for (Entity entity : other.entities) {
+    NoteFormer(entity, other);
+    combined.Add(std::move(entity));
+  }
+  // A merge overrides an earlier parting.
+  absl::flat_hash_set<EntityNumber> together;
+  for (const Entity& entity : combined.entities) together.insert(entity.number);
+  for (Entity& entity : combined.entities) {
+    std::erase_if(entity.apart, [&](EntityNumber each) { return together.contains(each); });
+  }
+  combined.merges.insert(combined.merges.end(), other.merges.begin(), other.merges.end());
+  combined.merges.push_back(std::move(step));
+  SortBy(combined.merges, &MergeStep::arrival);
+  return combined;
+}
+
+// The other record's open questions are the survivor's now.
+absl::Status InheritReviews(Transaction& txn, const Record& survivor, const Record& other) {
+  ASSIGN_OR_RETURN(const std::vector<Review> reviews, ReviewsOf(txn, other.number));
+  for (const Review& review : reviews) {
+    CloseReview(txn, review);
+    const RecordNumber partner = review.record == other.number ? review.other : review.record;
+    if (partner != survivor.number)
+      FileReview(txn, review.kind, review.detail, survivor.number, partner);
+  }
+  return absl::OkStatus();
+}
+
+// Gives the other side of the record's latest merge its entities and its own merges back.
+absl::StatusOr<Record*> SplitLatestMerge(Transaction& txn, Record& record) {
+  ASSIGN_OR_RETURN(Record * other, txn.Load(record.merges.back().other));
+  record.merges.pop_back();
+  absl::flat_hash_set<RecordNumber> origins = {other->number};
+  std::for_each(record.merges.rbegin(), record.merges.rend(), [&](const MergeStep& step) {
+    if (origins.contains(step.survivor)) origins.insert(step.other);
+  });
+  const auto theirs = [&](const MergeStep& step) { return origins.contains(step.other); };
+  std::ranges::copy_if(record.merges, std::back_inserter(other->merges), theirs);
+  std::erase_if(record.merges, theirs);
+
+  std::vector<EntityNumber> leaving;
+  for (const Entity& entity : record.entities) {
+    if (origins.contains(entity.link.origin)) leaving.push_back(entity.number);
+  }
+  for (const EntityNumber number : leaving) Move(txn, number, record, *other);
+  other->merged_into = 0;
+  return other;
+}
+
+// After `other` has been split off `record`.
+template <class Response>
+absl::Status FinishSplit(Hub& hub, Transaction& txn, Action action, const v1::Decision& decision,
+                         Record& record, Record& other, Response& response) {
+  RETURN_IF_ERROR(Recompute(txn, record, AuthorOf(action, decision, other.number)));
+  RETURN_IF_ERROR(Recompute(txn, other, AuthorOf(action, decision, record.number)));
+  RETURN_IF_ERROR(PartForGood(txn, other, record));
+  RETURN_IF_ERROR(ShowRecord(hub, txn, record, *response.mutable_record()));
+  return ShowRecord(hub, txn, other, *response.mutable_other());
+}
+
+}  // namespace
+
+absl::Status Merge(Hub& hub, const v1::MergeRequest& request, v1::MergeResponse& response) {
+  return Decide(hub, request.domain(), request.decision(), [&](Transaction& txn) -> absl::Status {
+    ASSIGN_OR_RETURN(Record * survivor, FindActive(txn, request.ref(), request.decision()));
+    ASSIGN_OR_RETURN(Record * other, FindActive(txn, request.other_ref(), {}));
+    if (survivor == other) {
+      return absl::FailedPreconditionError(
+          absl::StrCat(request.ref(), " and ", request.other_ref(), " are one record already"));
+    }
+    RETURN_IF_ERROR(
+        MergeRecords(txn, *survivor, *other, AuthorOf(Action::kMerge, request.decision())));
+    return ShowRecord(hub, txn, *survivor, *response.mutable_record());
+  });
+}
+
+absl::Status Unmerge(Hub& hub, const v1::UnmergeRequest& request, v1::UnmergeResponse& response) {
+  return Decide(hub, request.domain(), request.decision(), [&](Transaction& txn) -> absl::Status {
+    ASSIGN_OR_RETURN(Record * record, FindActive(txn, request.ref(), request.decision()));
+    if (record->merges.empty()) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("the record of ", request.ref(),
+                       " has no merge to undo; to take an entity out, unlink it"));
+    }
+    ASSIGN_OR_RETURN(Record * other, SplitLatestMerge(txn, *record));
+    return FinishSplit(hub, txn, Action::kUnmerge, request.decision(), *record, *other, response);
+  });
+}
+
+absl::Status Unlink(Hub& hub, const v1::UnlinkRequest& request, v1::UnlinkResponse& response) {
+  const v1::Decision& decision = request.decision();
+  return Decide(hub, request.domain(), decision, [&](Transaction& txn) -> absl::Status {
+    ASSIGN_OR_RETURN(const Placed placed, FindLink(txn, request.ref()));
+    Record& record = *placed.record;
+    RETURN_IF_ERROR(CheckVersion(decision, record));
+    RETURN_IF_ERROR(CheckActive(record, request.ref()));
+    if (record.golden.links.size() == 1) {
+      return absl::FailedPreconditionError(
+          absl::StrCat(request.ref(), " is its record's only entity"));
+    }
+    Record& other = txn.NewRecord();
+    placed.entity->link = {.how = Link::How::kUnlinked,
+                           .time = txn.now(),
+                           .origin = other.number,
+                           .actor = ActorOf(decision),
+                           .reason = decision.reason()};
+    Move(txn, placed.entity->number, record, other);
+    return FinishSplit(hub, txn, Action::kUnlink, decision, record, other, response);
+  });
+}
+
+absl::Status MergeRecords(Transaction& txn, Record& survivor, Record& other, Authorship authorship,
+                          std::string rule) {
+  Record combined = Combined(survivor, other,
+                             {survivor.number, other.number, txn.NextArrival(), std::move(rule),
+                              authorship.by, authorship.reason});
+  if (const MaybeProblem problem =
+          CheckLimits(txn.schema(), combined, Compute(txn.schema(), combined))) {
+    return absl::FailedPreconditionError(absl::StrCat("cannot merge: ", problem->Message()));
+  }
+  RETURN_IF_ERROR(InheritReviews(txn, survivor, other));
+  for (const Entity& entity : other.entities) txn.index().Place(entity.number, survivor.number);
+  survivor = std::move(combined);
+  other.entities.clear();
+  other.merges.clear();
+  other.merged_into = survivor.number;
+
+  authorship.other = survivor.number;
+  RETURN_IF_ERROR(Recompute(txn, other, authorship));
+  authorship.other = other.number;
+  return Recompute(txn, survivor, std::move(authorship));
+}
+
+absl::Status PartForGood(Transaction& txn, Record& record, const Record& other) {
+  for (Entity& entity : record.entities) KeepApart(entity, other);
+  txn.Save(record);
+  return CloseSettledReviews(txn, record);
+}
+
+}  // namespace ingot

@@ -1,0 +1,117 @@
+#include "server/steward/review_queue.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
+#include "server/hub/lookup.h"
+#include "server/hub/presenter.h"
+#include "server/hub/reviews.h"
+#include "server/ledger/archive.h"
+#include "server/steward/compare.h"
+#include "server/steward/decision.h"
+#include "server/steward/merging.h"
+
+namespace ingot {
+namespace {
+
+struct Subjects {
+  Record* record = nullptr;
+  Record* other = nullptr;  // Null if the review is about one.
+};
+
+absl::StatusOr<Subjects> LoadSubjects(Transaction& txn, const Review& review) {
+  Subjects subjects;
+  ASSIGN_OR_RETURN(subjects.record, txn.Load(review.record));
+  if (review.other != 0) {
+    ASSIGN_OR_RETURN(subjects.other, txn.Load(review.other));
+  }
+  return subjects;
+}
+
+void ShowReview(const Review& review, const Subjects& subjects,
+                absl::FunctionRef<void(const Record&, v1::Record&)> show, v1::Review& out) {
+  out.set_number(review.number);
+  out.set_kind(review.kind);
+  out.set_detail(review.detail);
+  *out.mutable_create_time() = ShowTime(review.time);
+  show(*subjects.record, *out.mutable_record());
+  if (subjects.other != nullptr) show(*subjects.other, *out.mutable_other());
+}
+
+absl::Status Carry(Transaction& txn, const v1::ResolveReviewRequest& request,
+                   const Subjects& subjects) {
+  if (request.action() == v1::REVIEW_ACTION_DISMISS) return absl::OkStatus();
+  if (request.action() != v1::REVIEW_ACTION_MERGE &&
+      request.action() != v1::REVIEW_ACTION_KEEP_APART) {
+    return absl::InvalidArgumentError("say whether to merge, keep apart or dismiss");
+  }
+  if (subjects.other == nullptr) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "review ", request.number(),
+        " is about one record; unlink the entities that do not belong, or dismiss it"));
+  }
+  if (request.action() == v1::REVIEW_ACTION_KEEP_APART) {
+    return PartForGood(txn, *subjects.record, *subjects.other);
+  }
+  return MergeRecords(txn, *subjects.record, *subjects.other,
+                      AuthorOf(Action::kMerge, request.decision()));
+}
+
+}  // namespace
+
+absl::Status ListReviews(Hub& hub, const v1::ListReviewsRequest& request,
+                         v1::ListReviewsResponse& response) {
+  constexpr absl::string_view kListing = "reviews";
+  return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
+    ASSIGN_OR_RETURN(const PagePlace place, ReadPageToken(txn, kListing, request.page_token()));
+    ASSIGN_OR_RETURN(PageBudget budget, PageBudget::For(request.page_size()));
+    ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
+    const auto show = [&](const Record& record, v1::Record& out) {
+      presenter.ShowBriefly(record, out);
+    };
+    const auto add = [&](absl::string_view key, absl::string_view stored) -> absl::StatusOr<bool> {
+      if (budget.full()) {
+        response.set_next_page_token(MakePageToken(txn, kListing, {.next = NumberOf(key)}));
+        return false;
+      }
+      Review review;
+      RETURN_IF_ERROR(Decode(stored, review));
+      ASSIGN_OR_RETURN(const Subjects subjects, LoadSubjects(txn, review));
+      v1::Review& out = *response.add_reviews();
+      ShowReview(review, subjects, show, out);
+      budget.Spend(out.ByteSizeLong());
+      return true;
+    };
+    return txn.Scan(Table::kReview, place.next, add);
+  });
+}
+
+absl::Status GetReview(Hub& hub, const v1::GetReviewRequest& request,
+                       v1::GetReviewResponse& response) {
+  return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
+    ASSIGN_OR_RETURN(const Review review, LoadReview(txn, request.number()));
+    ASSIGN_OR_RETURN(const Subjects subjects, LoadSubjects(txn, review));
+    ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
+    const auto show = [&](const Record& record, v1::Record& out) { presenter.Show(record, out); };
+    ShowReview(review, subjects, show, *response.mutable_review());
+    if (subjects.other != nullptr) {
+      ShowComparison(txn, *subjects.record, *subjects.other, *response.mutable_comparison());
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ResolveReview(Hub& hub, const v1::ResolveReviewRequest& request,
+                           v1::ResolveReviewResponse& response) {
+  return Decide(hub, request.domain(), request.decision(), [&](Transaction& txn) -> absl::Status {
+    ASSIGN_OR_RETURN(const Review review, LoadReview(txn, request.number()));
+    ASSIGN_OR_RETURN(const Subjects subjects, LoadSubjects(txn, review));
+    RETURN_IF_ERROR(CheckVersion(request.decision(), *subjects.record));
+    CloseReview(txn, review);
+    RETURN_IF_ERROR(Carry(txn, request, subjects));
+    return ShowRecord(hub, txn, *subjects.record, *response.mutable_record());
+  });
+}
+
+}  // namespace ingot
