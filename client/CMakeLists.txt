@@ -4,6 +4,4 @@ ingot_library(connection ingot_base ingot_proto PkgConfig::GRPC)
 ingot_library(cli ingot_client_connection ingot_client_formats absl::cord CLI11::CLI11)
 set_source_files_properties(cli/command_line.cc PROPERTIES COMPILE_DEFINITIONS
                             INGOT_VERSION="${PROJECT_VERSION}")
-# Arguments are parsed once, and CLI11 is slow to optimise.
-set_source_files_properties(cli/command_line.cc PROPERTIES COMPILE_OPTIONS -O0
                             SKIP_PRECOMPILE_HEADERS ON)

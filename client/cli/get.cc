@@ -24,6 +24,10 @@ absl::StatusOr<Exit> Get(Context& context) {
   } else {
     context.out.text() = formats::RecordText(response.record(), model);
   }
+  if (const int64_t more = response.record().ended_left_out(); more > 0) {
+    Say(formats::Count(more, "older end-dated item is", "older end-dated items are") +
+        " left out; `ingot history` shows them all.");
+  }
   return Exit::kDone;
 }
 
