@@ -3,5 +3,5 @@ ingot_library(formats ingot_base ingot_proto absl::str_format ICU::uc simdjson::
 ingot_library(connection ingot_base ingot_proto PkgConfig::GRPC)
 ingot_library(cli ingot_client_connection ingot_client_formats absl::cord CLI11::CLI11)
 set_source_files_properties(cli/command_line.cc PROPERTIES COMPILE_DEFINITIONS
-                            INGOT_VERSION="${PROJECT_VERSION}")
+                            INGOT_VERSION="${PROJECT_VERSION}"
                             SKIP_PRECOMPILE_HEADERS ON)
