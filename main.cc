@@ -1,7 +1,10 @@
 // The one place where the command line and the server meet.
+#include <mimalloc.h>
+
 #include <memory>
 #include <utility>
 
+#include "absl/synchronization/mutex.h"
 #include "base/status_macros.h"
 #include "client/cli/program.h"
 #include "server/rpc/server.h"
@@ -32,4 +35,10 @@ absl::StatusOr<cli::LocalHub> StartHub(const cli::HubOptions& options) {
 }  // namespace
 }  // namespace ingot
 
-int main(int argc, char** argv) { return ingot::cli::Run(argc, argv, ingot::StartHub); }
+int main(int argc, char** argv) {
+  // Debian builds Abseil with this debugging aid on, which puts one lock around all others.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+  // The index and LevelDB's memtable are read all over, which is slow through small pages.
+  mi_option_enable(mi_option_large_os_pages);
+  return ingot::cli::Run(argc, argv, ingot::StartHub);
+}

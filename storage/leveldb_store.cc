@@ -148,7 +148,9 @@ leveldb::Options LevelDbEngine::Options() const {
   options.max_file_size = kTableBytes;
   options.block_cache = block_cache_.get();
   options.filter_policy = bloom_filter_.get();
-  options.compression = leveldb::kSnappyCompression;
+  // Values are compact already. Snappy saves a third of the disk, but a load takes a fifth more
+  // CPU.
+  options.compression = leveldb::kNoCompression;
   return options;
 }
 

@@ -16,6 +16,10 @@
 namespace ingot {
 namespace {
 
+// Few enough to stay in the processor's cache, and enough that a large record which most writes
+// touch is seldom packed and unpacked.
+constexpr size_t kRecordsAtHand = 32;
+
 absl::Status CheckRequest(const v1::IncorporateRequest& request) {
   if (static_cast<size_t>(request.entities_size()) > limits::kBatchEntities) {
     return absl::InvalidArgumentError(absl::StrCat("the batch has ", request.entities_size(),
@@ -125,6 +129,7 @@ absl::Status Intake::Take(Transaction& txn, Batch& batch) {
     ASSIGN_OR_RETURN(const Result result, admission.Admit(request.entities(i), batch.delivery_,
                                                           batch.writes_[i], batch.model_.get()));
     ShowResult(txn, result, *batch.response_.add_results());
+    if (txn.records_held() >= kRecordsAtHand) txn.Shelve();
   }
   batch.arrivals_ = admission.TakeArrivals();
   batch.response_.set_sequence(txn.sequence());

@@ -13,12 +13,12 @@ namespace ingot {
 template <class Io>
 void Code(Io& io, IndexChanges::Filed& filed) {
   io.Fixed(filed.key);
-  io(filed.number, filed.sketch);
+  io(In<Series::kEntity>(filed.number), filed.sketch);
 }
 
 template <class Io>
 void Code(Io& io, IndexChanges::Placed& placed) {
-  io(placed.entity, placed.record);
+  io(In<Series::kEntity>(placed.entity), In<Series::kRecord>(placed.record));
 }
 
 template <class Io>

@@ -1,13 +1,6 @@
 #include "server/ledger/record_codec.h"
 
-#include "server/ledger/archive.h"
-
 namespace ingot {
-
-template <class Io>
-void Code(Io& io, Stamp& stamp) {
-  io(stamp.since, stamp.confirmed);
-}
 
 template <class Io>
 void Code(Io& io, Statement& statement) {
@@ -26,14 +19,15 @@ void Code(Io& io, CollectionState& state) {
 
 template <class Io>
 void Code(Io& io, Link& link) {
-  io(link.how, link.time, link.origin, link.rule, link.model_version, link.matched, link.actor,
-     link.reason);
+  io(link.how, In<Series::kTime>(link.time), In<Series::kRecord>(link.origin), link.rule,
+     link.model_version, link.matched, link.actor, link.reason);
 }
 
 template <class Io>
 void Code(Io& io, Entity& entity) {
-  io(entity.number, entity.source, entity.id, entity.linked, entity.link, entity.latest,
-     entity.floor, entity.statements, entity.collections, entity.former, entity.apart);
+  io(In<Series::kEntity>(entity.number), entity.source, entity.id, entity.linked, entity.link,
+     entity.latest, entity.floor, entity.statements, entity.collections, entity.former,
+     entity.apart);
 }
 
 template <class Io>
@@ -51,8 +45,9 @@ struct Shown {
 template <class Io>
 void Code(Io& io, Shown& shown) {
   Record& record = shown.record;
-  io(record.version, record.update_time, record.merged_into, record.ended_by_steward,
-     record.trail.sequences, record.trail.bytes_since_image, record.golden);
+  io(record.version, In<Series::kTime>(record.update_time), record.merged_into,
+     record.ended_by_steward, record.trail.sequences, record.trail.bytes_since_image,
+     record.golden);
 }
 
 }  // namespace

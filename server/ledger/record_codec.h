@@ -5,6 +5,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "server/ledger/archive.h"
 #include "server/record/record.h"
 
 namespace ingot {
@@ -21,12 +22,12 @@ absl::Status DecodeShown(absl::string_view bytes, Record& record);
 
 template <class Io>
 void Code(Io& io, Cell& cell) {
-  io(cell.field, cell.value, cell.from);
+  io(cell.field, cell.value, In<Series::kEntity>(cell.from));
 }
 
 template <class Io>
 void Code(Io& io, Item& item) {
-  io(item.key, item.members, item.from);
+  io(item.key, item.members, In<Series::kEntity>(item.from));
 }
 
 template <class Io>

@@ -87,13 +87,11 @@ absl::Status Transaction::Scan(
 absl::Status Transaction::Prefetch(std::vector<RecordNumber> numbers) {
   SortUnique(numbers);
   std::vector<std::string> keys;
-  for (const RecordNumber number : numbers) {
-    std::string key = StoreKey(Table::kRecord, number);
-    if (!records_.contains(number) && !values_.contains(key)) keys.push_back(std::move(key));
-  }
-  ASSIGN_OR_RETURN(const auto stored, base_->snapshot->Get(keys));
-  for (size_t i = 0; i < keys.size(); ++i) {
-    if (stored[i]) RETURN_IF_ERROR(Cache(NumberOf(keys[i]), *stored[i]).status());
+  keys.reserve(numbers.size());
+  for (const RecordNumber number : numbers) keys.push_back(StoreKey(Table::kRecord, number));
+  ASSIGN_OR_RETURN(auto stored, base_->snapshot->Get(keys));
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    if (stored[i]) prefetched_[numbers[i]] = *std::move(stored[i]);
   }
   return absl::OkStatus();
 }
@@ -102,15 +100,17 @@ absl::StatusOr<Record*> Transaction::Load(RecordNumber number) {
   if (const auto found = records_.find(number); found != records_.end()) {
     return &found->second->record;
   }
-  ASSIGN_OR_RETURN(const auto stored, Get(StoreKey(Table::kRecord, number)));
+  const std::string key = StoreKey(Table::kRecord, number);
+  std::optional<std::string> stored;
+  if (auto early = prefetched_.extract(number); early && !values_.contains(key)) {
+    stored = std::move(early.mapped());
+  } else {
+    ASSIGN_OR_RETURN(stored, Get(key));
+  }
   if (!stored) return absl::DataLossError("a stored record is missing");
-  return Cache(number, *stored);
-}
-
-absl::StatusOr<Record*> Transaction::Cache(RecordNumber number, absl::string_view stored) {
   auto cached = std::make_unique<Cached>();
   cached->record.number = number;
-  RETURN_IF_ERROR(DecodeRecord(stored, cached->record));
+  RETURN_IF_ERROR(DecodeRecord(*stored, cached->record));
   return &(records_[number] = std::move(cached))->record;
 }
 
@@ -201,16 +201,16 @@ void Transaction::FileReferences(const Record& record, const Golden& after) {
   index_.Refile(record.number, postings_of(record.golden), postings_of(after));
 }
 
-void Transaction::EncodeRecords() {
-  for (auto& [number, cached] : records_) {
+void Transaction::Shelve() {
+  for (const auto& [number, cached] : records_) {
     if (cached->changed) Put(StoreKey(Table::kRecord, number), EncodeRecord(cached->record));
-    cached.reset();  // While it is still in the processor's cache.
   }
   records_.clear();
 }
 
 absl::Status Transaction::Checkpoint() {
-  EncodeRecords();
+  Shelve();
+  prefetched_.clear();
   now_.reset();
   if (is_scratch()) return absl::OkStatus();
   const IndexChanges index_changes = index_.TakeChanges();

@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -30,7 +29,7 @@ struct Placed {
   bool linked() const { return entity != nullptr && entity->linked; }
 };
 
-// Not thread-safe. Pointers to records last until the next Checkpoint or Commit.
+// Not thread-safe. Pointers to records last until the next Shelve, Checkpoint or Commit.
 class Transaction {
  public:
   enum class Kind {
@@ -95,11 +94,14 @@ class Transaction {
   // Returns whether it did.
   bool Revise(Record& record, Golden after, Diff diff, Authorship authorship);
 
+  // Packs the loaded records into their stored form. Done often, it keeps the work within the
+  // processor's cache.
+  void Shelve();
   // Commits, but leaves readers with what they saw, so that a long job shows all at once.
   absl::Status Checkpoint();
   // After an error the transaction is of no use.
   absl::Status Commit();
-  // How many records have been loaded since the last commit.
+  // How many records have been loaded since the last Shelve.
   size_t records_held() const { return records_.size(); }
   // Roughly the memory that a scratch transaction's commits hold.
   size_t scratch_bytes() const { return scratch_bytes_; }
@@ -110,9 +112,7 @@ class Transaction {
     bool changed = false;
   };
 
-  absl::StatusOr<Record*> Cache(RecordNumber number, absl::string_view stored);
   void FileReferences(const Record& record, const Golden& after);
-  void EncodeRecords();
 
   Ledger& ledger_;
   const Kind kind_;
@@ -126,7 +126,8 @@ class Transaction {
   size_t scratch_bytes_ = 0;
 
   absl::flat_hash_map<RecordNumber, std::unique_ptr<Cached>> records_;
-  absl::btree_map<std::string, std::optional<std::string>> values_;
+  absl::flat_hash_map<std::string, std::optional<std::string>> values_;
+  absl::flat_hash_map<RecordNumber, std::string> prefetched_;
   IndexOverlay index_;
   LogWriter log_;
 };
