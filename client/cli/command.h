@@ -34,7 +34,8 @@ struct Command {
   std::string summary;
   std::vector<Option> options;
   std::vector<std::string> examples;
-  absl::StatusOr<Exit> (*run)(Context&) = nullptr;  // Null for the parent of sub-commands.
+  absl::StatusOr<Exit> (*run)(Context&) = nullptr;  // A parent of sub-commands may have none.
+  std::string heading;                              // What `ingot --help` lists it under.
 };
 
 // The values on the command line, by `--option` or `ARGUMENT`.

@@ -110,7 +110,8 @@ class Parser {
   void AddCommand(const Command& command) {
     const std::vector<std::string> words = absl::StrSplit(command.name, ' ');
     CLI::App& parent = words.size() == 1 ? root_ : *root_.get_subcommand(words.front());
-    CLI::App& app = *parent.add_subcommand(words.back(), command.summary)->group("Commands");
+    CLI::App& app = *parent.add_subcommand(words.back(), command.summary);
+    app.group(words.size() == 1 ? command.heading : "Commands");
     app.footer(command.examples.empty()
                    ? ""
                    : absl::StrCat("Examples:\n  ", absl::StrJoin(command.examples, "\n  ")));
@@ -138,8 +139,14 @@ class Parser {
     std::vector<std::string> known;
     for (const CLI::App* sub : app.get_subcommands(nullptr)) known.push_back(sub->get_name());
     const bool wants_command = !known.empty();
+    std::vector<std::string> left = root_.remaining(true);
+    // A parent that also runs by itself takes a misspelt sub-command for its argument.
+    for (const CLI::Option* option : app.get_options()) {
+      if (!wants_command || left.empty() || !option->get_positional() || option->empty()) continue;
+      if (!absl::StartsWith(left.front(), "-")) left.front() = option->results().front();
+    }
     for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
-    if (const std::vector<std::string> left = root_.remaining(true); !left.empty()) {
+    if (!left.empty()) {
       const std::string& word = left.front();
       message = absl::StrCat(absl::StartsWith(word, "-") ? "unknown option "
                              : wants_command             ? "unknown command "

@@ -1,4 +1,4 @@
-// Every command. To add one, write its file and name it twice here.
+// Every command. To add one, write its file and name it here and in the list in program.cc.
 #pragma once
 
 #include <vector>
@@ -9,19 +9,27 @@ namespace ingot::cli {
 
 Command ApplyCommand();
 Command DomainsCommand();
+Command EditCommand();
+Command EndCommand();
+Command ExplainCommand();
 Command ExportCommand();
 Command GetCommand();
+Command HierarchyCommand();
 Command HistoryCommand();
 Command LoadCommand();
+Command MatchCommand();
+Command MergeCommand();
 Command PutCommand();
+Command ReferrersCommand();
+Command RekeyCommand();
+Command RematchCommand();
+Command RestoreCommand();
 Command ServeCommand();
+Command UnlinkCommand();
+Command UnmergeCommand();
 
-// In the order of `--help`, with a parent before its sub-commands.
-inline std::vector<Command> AllCommands() {
-  return {
-      ApplyCommand(),  LoadCommand(),    PutCommand(),     GetCommand(),
-      ExportCommand(), HistoryCommand(), DomainsCommand(), ServeCommand(),
-  };
-}
+// A parent, then its sub-commands.
+std::vector<Command> QuarantineCommands();
+std::vector<Command> ReviewCommands();
 
 }  // namespace ingot::cli

@@ -25,9 +25,9 @@ absl::StatusOr<client::Connection> Context::Hub(bool create) {
   return *hub_;
 }
 
-absl::StatusOr<v1::Model> Context::Model() {
+absl::StatusOr<v1::Model> Context::Model(const std::string& domain) {
   v1::GetModelRequest request;
-  request.set_domain(args.Get("DOMAIN"));
+  request.set_domain(domain);
   ASSIGN_OR_RETURN(const auto response, Call<v1::GetModelResponse>(request));
   return response.model();
 }

@@ -53,8 +53,21 @@ class Context {
     });
   }
 
-  // The current model of the DOMAIN argument.
-  absl::StatusOr<v1::Model> Model();
+  // Calls an RPC for each of its pages, and flushes the output after each. `print` gives a status.
+  template <typename Response, typename Request, typename Print>
+  absl::Status PrintPages(Request request, Print print) {
+    do {
+      ASSIGN_OR_RETURN(const Response page, Call<Response>(request));
+      RETURN_IF_ERROR(print(page));
+      RETURN_IF_ERROR(out.Flush());
+      request.set_page_token(page.next_page_token());
+    } while (!request.page_token().empty());
+    return absl::OkStatus();
+  }
+
+  // The current model of the DOMAIN argument, or of another domain.
+  absl::StatusOr<v1::Model> Model() { return Model(args.Get("DOMAIN")); }
+  absl::StatusOr<v1::Model> Model(const std::string& domain);
 
  private:
   StartHub start_hub_;

@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/text.h"
+#include "client/cli/write_result.h"
 #include "client/formats/characters.h"
 #include "client/formats/json_writer.h"
 #include "client/formats/names.h"
@@ -54,6 +55,7 @@ void LoadReport::Add(absl::string_view file, const Sent& sent, const v1::EntityR
   }
   if (!result.notice().empty()) {
     ++notice_count_;
+    any_review_ |= FilesReview(result);
     if (notices_.size() < kNoticesShown) {
       notices_.push_back(Remark(file, sent, EnumName(result.outcome()), result.notice()));
     }
@@ -104,6 +106,9 @@ std::vector<std::string> LoadReport::Remarks() const {
   };
   if (any_quarantined()) add(problems_, outcomes_.at(v1::OUTCOME_QUARANTINED));
   add(notices_, notice_count_);
+  if (dry_run_) return lines;
+  if (any_quarantined()) lines.emplace_back("`ingot quarantine list DOMAIN` shows what waits.");
+  if (any_review_) lines.emplace_back("`ingot review list DOMAIN` shows the records to review.");
   return lines;
 }
 

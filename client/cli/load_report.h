@@ -33,7 +33,7 @@ class LoadReport {
   std::string Text(absl::Duration took) const;
   std::string Json(absl::Duration took, bool complete) const;
 
-  // The first few problems and notices, a line for each.
+  // The first few problems and notices, a line for each, and the commands that go on from there.
   std::vector<std::string> Remarks() const;
 
   // How far a load that stopped had got.
@@ -43,6 +43,7 @@ class LoadReport {
   const bool dry_run_;
   int64_t entities_ = 0;
   int64_t notice_count_ = 0;
+  bool any_review_ = false;
   std::map<v1::Outcome, int64_t> outcomes_;
   std::map<v1::Cause, int64_t> causes_;
   std::vector<std::string> problems_;

@@ -8,6 +8,20 @@
 namespace ingot::cli {
 namespace {
 
+// In the order of `--help`.
+std::vector<Command> AllCommands() {
+  std::vector<Command> all;
+  const auto add = [&](const std::string& heading, std::vector<Command> commands) {
+    for (Command& command : commands) all.emplace_back(std::move(command)).heading = heading;
+  };
+  add("Set up", {ApplyCommand(), DomainsCommand(), ServeCommand()});
+  add("Write", {LoadCommand(), PutCommand()});
+  add("Read", {GetCommand(), ExportCommand(), HistoryCommand()});
+  add("Decide", {EditCommand(), MergeCommand(), UnmergeCommand(), UnlinkCommand(), EndCommand(),
+                 RestoreCommand(), RekeyCommand()});
+  return all;
+}
+
 absl::StatusOr<Exit> RunCommand(int argc, char** argv, const StartHub& start_hub) {
   const std::vector<Command> commands = AllCommands();
   ASSIGN_OR_RETURN(Invocation invocation, ParseCommandLine(argc, argv, commands));

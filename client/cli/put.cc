@@ -1,37 +1,15 @@
-#include <set>
-
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "client/cli/commands.h"
 #include "client/cli/context.h"
+#include "client/cli/field_words.h"
 #include "client/cli/write_options.h"
-#include "client/formats/cell.h"
-#include "client/formats/record_json.h"
+#include "client/cli/write_result.h"
+#include "client/formats/characters.h"
 
 namespace ingot::cli {
 namespace {
 
 using formats::Quoted;
-
-absl::Status ReadWords(const std::vector<std::string>& words, const v1::Model& model,
-                       v1::Entity& entity) {
-  formats::JsonParser json;
-  std::set<std::string> given;
-  for (const absl::string_view word : words) {
-    const size_t equals = word.find('=');
-    if (equals == absl::string_view::npos) {
-      return absl::InvalidArgumentError(absl::StrCat(Quoted(word), " is not field=value"));
-    }
-    ASSIGN_OR_RETURN(const auto path, formats::FindOrGainField(model, word.substr(0, equals)));
-    const bool again =
-        path.member.empty() ? entity.fields().contains(path.field) : given.contains(path.field);
-    if (again || !given.insert(path.Name()).second) {
-      return absl::InvalidArgumentError(absl::StrCat(Quoted(path.Name()), " is given twice"));
-    }
-    RETURN_IF_ERROR(formats::ReadCell(formats::Trim(word.substr(equals + 1)), path, json, entity));
-  }
-  return absl::OkStatus();
-}
 
 absl::StatusOr<v1::Entity> ReadEntity(Context& context) {
   const std::string ref = context.args.Get("ENTITY");
@@ -49,30 +27,12 @@ absl::StatusOr<v1::Entity> ReadEntity(Context& context) {
   entity.set_id(ref.substr(colon + 1));
   if (deletes) entity.set_op(v1::ENTITY_OP_DELETE);
 
-  absl::Status read;
-  if (words.size() == 1 && absl::StartsWith(formats::Trim(words.front()), "{")) {
-    read = formats::JsonParser().ParseEntity(words.front(), entity);
-  } else {
-    ASSIGN_OR_RETURN(const v1::Model model, context.Model());
-    read = ReadWords(words, model, entity);
-  }
-  if (!read.ok()) return UsageError(read.message());
+  ASSIGN_OR_RETURN(const v1::Model model, context.Model());
+  RETURN_IF_ERROR(ReadFieldWords(words, model, entity));
   if (absl::StrCat(entity.source(), ":", entity.id()) != ref) {
-    return UsageError(absl::StrCat("the JSON object names another entity than ", Quoted(ref)));
+    return UsageError(absl::StrCat("the input names another entity than ", Quoted(ref)));
   }
   return entity;
-}
-
-std::string ResultText(absl::string_view ref, const v1::EntityResult& result, bool dry_run) {
-  std::string line =
-      absl::StrCat(ref, dry_run ? " would be " : " ", formats::EnumName(result.outcome()));
-  if (result.has_problem()) {
-    absl::StrAppend(&line, " as ", formats::EnumName(result.problem().cause()), ": ",
-                    result.problem().message());
-  } else if (!result.record().empty()) {
-    absl::StrAppend(&line, ": record ", result.record(), ", version ", result.version());
-  }
-  return formats::Printable(line) + "\n";
 }
 
 absl::StatusOr<Exit> Put(Context& context) {
@@ -85,16 +45,7 @@ absl::StatusOr<Exit> Put(Context& context) {
 
   ASSIGN_OR_RETURN(const auto response, context.Call<v1::IncorporateResponse>(request));
   if (response.results_size() != 1) return absl::InternalError("the hub gave no result");
-  const v1::EntityResult& result = response.results(0);
-  if (context.json()) {
-    formats::AppendResultJson(context.out.text(), entity.source(), entity.id(), result);
-  } else {
-    context.out.text() = ResultText(context.args.Get("ENTITY"), result, request.dry_run());
-    RETURN_IF_ERROR(context.out.Flush());
-    if (!result.notice().empty()) Say(formats::Printable(result.notice()));
-  }
-  if (result.outcome() == v1::OUTCOME_CONFLICT) return Exit::kFailed;
-  return result.outcome() == v1::OUTCOME_QUARANTINED ? Exit::kQuarantined : Exit::kDone;
+  return PrintResult(context, entity, response.results(0));
 }
 
 }  // namespace

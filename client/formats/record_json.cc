@@ -17,11 +17,15 @@ void WriteMembers(JsonWriter& json, const Values& values, const FieldList& field
 }
 
 void WriteItem(JsonWriter& json, const v1::Item& item, const v1::Field& field) {
-  if (item.has_value() || item.fields().empty()) {
+  const bool has_op = item.op() != v1::COLLECTION_OP_UNSPECIFIED;
+  if (!has_op && (item.has_value() || item.fields().empty())) {
     WriteValue(json, item.value(), field);
     return;
   }
-  WriteMembers(json.Open('{'), item.fields(), field.members());
+  json.Open('{');
+  if (has_op) json.Key("_op").Text(EnumName(item.op()));
+  if (item.has_value()) WriteValue(json.Key("value"), item.value(), field);
+  WriteMembers(json, item.fields(), field.members());
   json.Close('}');
 }
 
@@ -42,11 +46,21 @@ void WriteEnded(JsonWriter& json, const v1::Record& record, const v1::Model& mod
   json.Close('}');
 }
 
-void WriteIfSet(JsonWriter& json, absl::string_view key, absl::string_view text) {
-  if (!text.empty()) json.Key(key).Text(text);
+// Only a write has an op.
+void WriteCollection(JsonWriter& json, const v1::Collection& collection, const v1::Field& field) {
+  const bool wrapped = collection.op() != v1::COLLECTION_OP_UNSPECIFIED;
+  if (wrapped) json.Open('{').Key("op").Text(EnumName(collection.op())).Key("items");
+  json.Open('[');
+  for (const v1::Item& item : collection.items()) WriteItem(json, item, field);
+  json.Close(']');
+  if (wrapped) json.Close('}');
 }
 
 }  // namespace
+
+void WriteIfSet(JsonWriter& json, absl::string_view key, absl::string_view text) {
+  if (!text.empty()) json.Key(key).Text(text);
+}
 
 void WriteValue(JsonWriter& json, const v1::Value& value, const v1::Field& field) {
   switch (value.kind_case()) {
@@ -64,24 +78,35 @@ void WriteValue(JsonWriter& json, const v1::Value& value, const v1::Field& field
       json.Close('}');
       break;
     case v1::Value::kCollection:
-      json.Open('[');
-      for (const v1::Item& item : value.collection().items()) WriteItem(json, item, field);
-      json.Close(']');
+      WriteCollection(json, value.collection(), field);
       break;
     default:
       json.TextOrNull(ScalarText(value));
   }
 }
 
-void AppendRecordJson(std::string& out, const v1::Record& record, const v1::Model& model) {
-  JsonWriter json(out);
+void WriteRecord(JsonWriter& json, const v1::Record& record, const v1::Model& model) {
   json.Open('{').Key("id").Text(record.id());
   json.Key("_version").Number(record.version());
   json.Key("_state").Text(EnumName(record.state()));
   json.Key("_links").Texts(record.links());
   WriteMembers(json, record.fields(), model.fields());
   if (!record.ended().empty()) WriteEnded(json.Key("_ended"), record, model);
-  json.EndLine();
+  json.Close('}');
+}
+
+void WriteEntity(JsonWriter& json, const v1::Entity& entity, const v1::Model& model) {
+  json.Open('{').Key("id").TextOrNull(entity.id()).Key("_source").TextOrNull(entity.source());
+  if (entity.op() != v1::ENTITY_OP_UNSPECIFIED) json.Key("_op").Text(EnumName(entity.op()));
+  WriteIfSet(json, "_time", ScalarText(entity.time()));
+  WriteMembers(json, entity.fields(), model.fields());
+  json.Close('}');
+}
+
+void AppendRecordJson(std::string& out, const v1::Record& record, const v1::Model& model) {
+  JsonWriter json(out);
+  WriteRecord(json, record, model);
+  out += '\n';
 }
 
 void AppendChangeJson(std::string& out, absl::string_view record, const v1::Change& change,

@@ -14,6 +14,13 @@ namespace ingot::formats {
 // `field` gives the order of members.
 void WriteValue(JsonWriter& json, const v1::Value& value, const v1::Field& field);
 
+// The flat forms, as objects. An entity's is the one that a load reads.
+void WriteRecord(JsonWriter& json, const v1::Record& record, const v1::Model& model);
+void WriteEntity(JsonWriter& json, const v1::Entity& entity, const v1::Model& model);
+
+// Adds a member to an open object, unless its text is empty.
+void WriteIfSet(JsonWriter& json, absl::string_view key, absl::string_view text);
+
 void AppendRecordJson(std::string& out, const v1::Record& record, const v1::Model& model);
 
 void AppendChangeJson(std::string& out, absl::string_view record, const v1::Change& change,

@@ -13,16 +13,13 @@
 namespace ingot::formats {
 namespace {
 
-std::string ToTheSecond(google::protobuf::Timestamp time) {
-  time.clear_nanos();
-  return TimeText(time);
-}
+constexpr size_t kGlimpseBytes = 48;
 
 std::string MembersText(const Values& values, const v1::Field& field) {
   std::vector<std::string> members;
   ForEachValue(values, field.members(),
-               [&](const std::string& name, const v1::Value& value, const v1::Field&) {
-                 members.push_back(absl::StrCat(name, ": ", ScalarText(value)));
+               [&](const std::string& name, const v1::Value& value, const v1::Field& member) {
+                 members.push_back(absl::StrCat(name, ": ", ValueCell(value, member)));
                });
   return absl::StrJoin(members, ", ");
 }
@@ -32,15 +29,27 @@ std::string ItemText(const v1::Item& item, const v1::Field& field) {
 }
 
 void AddRows(Table& rows, const std::string& name, const v1::Value& value, const v1::Field& field) {
-  if (!value.has_collection()) {
-    rows.push_back(
-        {name, value.has_group() ? MembersText(value.group().fields(), field) : ScalarText(value)});
-  }
+  if (value.collection().items().empty()) rows.push_back({name, ValueCell(value, field)});
   bool first = true;
   for (const v1::Item& item : value.collection().items()) {
-    rows.push_back({first ? name : "", absl::StrCat("- ", ItemText(item, field))});
+    const auto op =
+        item.op() == v1::COLLECTION_OP_UNSPECIFIED ? value.collection().op() : item.op();
+    rows.push_back({first ? name : "", absl::StrCat("- ", ItemText(item, field),
+                                                    op == v1::COLLECTION_OP_UNSPECIFIED
+                                                        ? ""
+                                                        : absl::StrCat(" (", EnumWord(op), ")"))});
     first = false;
   }
+}
+
+// What was done, with the other record where there is one.
+std::string ActionText(const v1::Change& change) {
+  const std::string& other = change.other_record();
+  if (other.empty()) return change.action();
+  if (change.kind() == v1::CHANGE_KIND_MERGED)
+    return absl::StrCat(change.action(), ", into ", other);
+  const bool joined = change.kind() == v1::CHANGE_KIND_UPDATED && !change.linked().empty();
+  return absl::StrCat(change.action(), joined ? ", took in " : ", parted from ", other);
 }
 
 std::string Describe(const v1::FieldChange& change) {
@@ -92,6 +101,41 @@ std::string Count(int64_t number, absl::string_view one, absl::string_view many)
   return absl::StrCat(Grouped(number), " ", number == 1 ? one : many);
 }
 
+std::string ToTheSecond(google::protobuf::Timestamp time) {
+  time.clear_nanos();
+  return TimeText(time);
+}
+
+std::string FieldsText(const Values& values, const v1::Model& model) {
+  Table rows;
+  ForEachValue(values, model.fields(), [&](const auto&... about) { AddRows(rows, about...); });
+  return TableText(rows, "  ");
+}
+
+std::string ValueCell(const v1::Value& value, const v1::Field& field) {
+  if (value.has_null()) return "(blank)";
+  if (value.has_group()) return MembersText(value.group().fields(), field);
+  if (!value.has_collection()) return ScalarText(value);
+  std::vector<std::string> items;
+  for (const v1::Item& item : value.collection().items()) items.push_back(ItemText(item, field));
+  return items.empty() ? "(no items)" : absl::StrJoin(items, " | ");
+}
+
+std::string Glimpse(const v1::Record& record, const v1::Model& model) {
+  std::string text;
+  ForEachValue(record.fields(), model.fields(),
+               [&](const std::string&, const v1::Value& value, const v1::Field& field) {
+                 const std::string shown = ScalarText(value);
+                 if (shown.empty() || field.type() == v1::FIELD_TYPE_REFERENCE) return;
+                 if (text.empty()) {
+                   text = Shorten(shown, kGlimpseBytes);
+                 } else if (text.size() + shown.size() <= kGlimpseBytes) {
+                   absl::StrAppend(&text, ", ", shown);
+                 }
+               });
+  return text;
+}
+
 std::string RecordText(const v1::Record& record, const v1::Model& model) {
   std::string text =
       absl::StrCat("Record ", Printable(record.id()), ", version ", record.version(), ", ",
@@ -99,12 +143,9 @@ std::string RecordText(const v1::Record& record, const v1::Model& model) {
   if (!record.links().empty()) {
     absl::StrAppend(&text, "Linked to ", Printable(absl::StrJoin(record.links(), ", ")), "\n");
   }
-  Table rows;
-  ForEachValue(record.fields(), model.fields(),
-               [&](const auto&... about) { AddRows(rows, about...); });
-  text += TableText(rows, "  ");
+  text += FieldsText(record.fields(), model);
   if (record.ended().empty()) return text;
-  rows.clear();
+  Table rows;
   for (const v1::EndedItem& ended : record.ended()) {
     rows.push_back({ended.field(),
                     ItemText(ended.item(), FieldNamed(model.fields(), ended.field())),
@@ -119,18 +160,17 @@ std::string ChangeText(const v1::Change& change, const v1::Model& model) {
   for (const std::string& link : change.linked()) parts.push_back(absl::StrCat("linked ", link));
   for (const std::string& link : change.unlinked())
     parts.push_back(absl::StrCat("unlinked ", link));
-  if (!change.other_record().empty()) {
-    parts.push_back(absl::StrCat("other record ", change.other_record()));
-  }
   for (const v1::FieldChange& field : change.fields()) parts.push_back(Describe(field));
   for (const v1::ItemChange& item : change.items()) parts.push_back(Describe(item, model));
   for (const std::string& name : change.reordered()) parts.push_back(name + " reordered");
-  if (!change.reason().empty()) parts.push_back(absl::StrCat("reason: ", change.reason()));
-  const std::string line =
-      absl::StrFormat("v%-2d %s  %s by %s%s%s%s", change.version(),
-                      ToTheSecond(change.commit_time()), EnumWord(change.kind()), change.by(),
-                      change.action() == "write" ? "" : absl::StrCat(" (", change.action(), ")"),
-                      parts.empty() ? "" : ": ", absl::StrJoin(parts, "; "));
+  std::string why = change.action() == "write" ? "" : ActionText(change);
+  if (!change.reason().empty()) {
+    absl::StrAppend(&why, why.empty() ? "" : ", ", "reason: \"", change.reason(), "\"");
+  }
+  const std::string line = absl::StrFormat(
+      "v%-2d %s  %s by %s%s%s%s", change.version(), ToTheSecond(change.commit_time()),
+      EnumWord(change.kind()), change.by(), why.empty() ? "" : absl::StrCat(" (", why, ")"),
+      parts.empty() ? "" : ": ", absl::StrJoin(parts, "; "));
   return Printable(line) + "\n";
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "client/formats/values.h"
 #include "ingot/v1/model.pb.h"
 #include "ingot/v1/record.pb.h"
 
@@ -21,6 +22,18 @@ std::string Grouped(int64_t number);
 
 // "1 entity" or "1,200 entities".
 std::string Count(int64_t number, absl::string_view one, absl::string_view many);
+
+// RFC 3339 in UTC, without the fraction of a second.
+std::string ToTheSecond(google::protobuf::Timestamp time);
+
+// A line for each value or item, indented. A write's nulls and ops are shown too.
+std::string FieldsText(const Values& values, const v1::Model& model);
+
+// Any value on one line, for a cell of a Table, which escapes it.
+std::string ValueCell(const v1::Value& value, const v1::Field& field);
+
+// The first values that fit in a cell, to tell one record from another.
+std::string Glimpse(const v1::Record& record, const v1::Model& model);
 
 std::string RecordText(const v1::Record& record, const v1::Model& model);
 
