@@ -25,7 +25,10 @@ using Chars = absl::Span<const Char>;
 Buffer<UChar32> Decode(absl::string_view text) {
   Buffer<UChar32> chars;
   const char* bytes = text.data();
-  for (size_t i = 0; i < text.size();) U8_NEXT_UNSAFE(bytes, i, chars.emplace_back());
+  for (size_t i = 0; i < text.size();) {
+    UChar32& c = chars.emplace_back();  // The macro evaluates its arguments several times.
+    U8_NEXT_UNSAFE(bytes, i, c);
+  }
   return chars;
 }
 
