@@ -21,22 +21,49 @@ absl::Status BadRename(const v1::Field& field, absl::string_view why) {
       limits::kKiB));
 }
 
-absl::Status Number(const Fields& current, Fields& wanted, FieldNumber& next_number) {
-  absl::flat_hash_map<absl::string_view, const v1::Field*> unclaimed;
-  for (const v1::Field& field : current) unclaimed[field.name()] = &field;
-  std::vector<const v1::Field*> former(wanted.size());
+using ByName = absl::flat_hash_map<absl::string_view, const v1::Field*>;
 
-  // Renames go first, so that a new field may take the name that one gave up. A `renamed_from`
-  // whose field already has its new name is left over from an earlier apply.
-  const auto names = unclaimed;
-  for (int i = 0; i < wanted.size(); ++i) {
-    const v1::Field& field = wanted[i];
-    if (current.empty() || field.renamed_from().empty() || names.contains(field.name())) continue;
-    if (!names.contains(field.renamed_from())) return BadRename(field, "which the model lacks");
-    const auto claimed = unclaimed.extract(field.renamed_from());
-    if (claimed.empty()) return BadRename(field, "as another field is too");
-    former[i] = claimed.mapped();
+// The current field that each wanted one is renamed from, or null. Takes those out of `unclaimed`.
+absl::StatusOr<std::vector<const v1::Field*>> ClaimRenamed(const Fields& wanted,
+                                                           ByName& unclaimed) {
+  const ByName current = unclaimed;
+  std::vector<const v1::Field*> former(wanted.size());
+  // A `renamed_from` whose field already has its new name is left over from an earlier apply,
+  // unless another rename frees that name.
+  for (bool freed = !current.empty(); std::exchange(freed, false);) {
+    for (int i = 0; i < wanted.size(); ++i) {
+      const v1::Field& field = wanted[i];
+      if (former[i] || field.renamed_from().empty() || unclaimed.contains(field.name())) continue;
+      if (!current.contains(field.renamed_from())) return BadRename(field, "which the model lacks");
+      const auto claimed = unclaimed.extract(field.renamed_from());
+      if (claimed.empty()) return BadRename(field, "as another field is too");
+      former[i] = claimed.mapped();
+      freed = true;
+    }
   }
+  return former;
+}
+
+// Applying such a file twice would swap the names back.
+absl::Status RefuseSwaps(const Fields& wanted) {
+  absl::flat_hash_map<absl::string_view, absl::string_view> old_names;
+  for (const v1::Field& field : wanted) {
+    if (field.renamed_from() == field.name()) continue;
+    old_names[field.name()] = field.renamed_from();
+    const auto other = old_names.find(field.renamed_from());
+    if (other != old_names.end() && other->second == field.name()) {
+      return BadRename(field, "which swaps two names; go by a third name, in two steps");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Number(const Fields& current, Fields& wanted, FieldNumber& next_number) {
+  ByName unclaimed;
+  for (const v1::Field& field : current) unclaimed[field.name()] = &field;
+  RETURN_IF_ERROR(RefuseSwaps(wanted));
+  // Renames go first, so that a new field may take the name that one gave up.
+  ASSIGN_OR_RETURN(std::vector<const v1::Field*> former, ClaimRenamed(wanted, unclaimed));
 
   for (int i = 0; i < wanted.size(); ++i) {
     v1::Field& field = wanted[i];
@@ -51,6 +78,27 @@ absl::Status Number(const Fields& current, Fields& wanted, FieldNumber& next_num
     RETURN_IF_ERROR(Number(old.members(), *field.mutable_members(), next_number));
   }
   return absl::OkStatus();
+}
+
+using Values = google::protobuf::Map<std::string, v1::Value>;
+
+// `parent` is the field of `from` whose members `values` are, or null for an entity's own.
+void RenameValues(const Schema& from, const Schema& to, const Field* parent, Values& values) {
+  Values renamed;
+  for (auto& [name, value] : values) {
+    const Field* old = from.FindPath(parent ? absl::StrCat(parent->name(), ".", name) : name);
+    const Field* now = old != nullptr && old->parent == parent ? to.Find(old->number) : nullptr;
+    if (now == nullptr) {
+      renamed.insert({name, value});
+      continue;
+    }
+    if (value.has_group()) RenameValues(from, to, old, *value.mutable_group()->mutable_fields());
+    for (int i = 0; i < value.collection().items_size(); ++i) {
+      RenameValues(from, to, old, *value.mutable_collection()->mutable_items(i)->mutable_fields());
+    }
+    renamed[now->name()] = std::move(value);
+  }
+  values.swap(renamed);
 }
 
 }  // namespace
@@ -77,6 +125,10 @@ v1::Model Widen(v1::Model model, const std::vector<std::string>& names, FieldNum
     field.set_number(next_number++);
   }
   return model;
+}
+
+void FollowRenames(const Schema& from, const Schema& to, Values& values) {
+  RenameValues(from, to, /*parent=*/nullptr, values);
 }
 
 }  // namespace ingot

@@ -6,6 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "ingot/v1/model.pb.h"
+#include "ingot/v1/value.pb.h"
 #include "server/model/schema.h"
 
 namespace ingot {
@@ -18,5 +19,9 @@ absl::StatusOr<v1::Model> Evolve(const v1::Model& current, v1::Model wanted,
 
 // The next version of an open model, with a text field for each of `names`.
 v1::Model Widen(v1::Model model, const std::vector<std::string>& names, FieldNumber& next_number);
+
+// Gives the fields and members of an entity that was sent under `from` their names in `to`.
+void FollowRenames(const Schema& from, const Schema& to,
+                   google::protobuf::Map<std::string, v1::Value>& values);
 
 }  // namespace ingot
