@@ -6,13 +6,11 @@
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
+#include "server/hub/objections.h"
 #include "server/hub/recompute.h"
-#include "server/hub/references.h"
 #include "server/hub/reviews.h"
 #include "server/hub/search.h"
 #include "server/record/apply.h"
-#include "server/record/constraints.h"
-#include "server/record/sorted.h"
 #include "server/record/survive.h"
 
 namespace ingot {
@@ -40,7 +38,8 @@ class Incorporation {
         write_(write),
         source_(*schema_.FindSource(write.source)),
         conditions_(conditions),
-        ruling_(conditions.ruling) {}
+        ruling_(conditions.ruling),
+        objections_(txn, write, source_, ruling_.approved) {}
 
   absl::StatusOr<Result> Run() {
     ASSIGN_OR_RETURN(known_, txn_.FindEntity(write_.source, write_.id));
@@ -76,7 +75,7 @@ class Incorporation {
       txn_.Save(record);  // Its times have moved on.
       return unchanged;
     }
-    if (MaybeProblem problem = Objection(record, entity, after, v1::APPROVAL_UPDATE)) {
+    if (MaybeProblem problem = objections_.ToChange(record, entity, after, v1::APPROVAL_UPDATE)) {
       entity = std::move(before);
       return RefusedOn(&record, *std::move(problem));
     }
@@ -91,24 +90,22 @@ class Incorporation {
     RETURN_IF_ERROR(CloseSettledReviews(txn_, record));
     if (!record.active()) return ResultOn(&record, v1::OUTCOME_UPDATED);
     ASSIGN_OR_RETURN(Clashes clashes, FileClashes(txn_, record, entity, features));
-    return ResultOn(&record, v1::OUTCOME_UPDATED, std::move(clashes.notice));
+    // A disagreement that was there before is in review already, or a steward has accepted it.
+    const auto changed = [&](const Field* field) {
+      return before.ValuesOf(*field) != entity.ValuesOf(*field);
+    };
+    std::string notice;
+    if (absl::c_any_of(rules_.must_agree(), changed)) {
+      notice = FileDisagreement(txn_, record, entity);
+    }
+    return ResultOn(&record, v1::OUTCOME_UPDATED, notice.empty() ? clashes.notice : notice);
   }
 
   absl::StatusOr<Result> Delete() {
     Record& record = *known_.record;
     Entity& entity = *known_.entity;
-    if (MaybeProblem problem = NeedsApproval(v1::APPROVAL_DELETE)) {
-      return RefusedOn(&record, *std::move(problem));
-    }
-    if (record.active() && record.golden.links.size() == 1 && !ruling_.approved) {
-      ASSIGN_OR_RETURN(const auto referrer, FindReferrer(hub_, txn_, record));
-      if (referrer) {
-        return RefusedOn(&record,
-                         About(v1::CAUSE_REQUIRES_APPROVAL,
-                               absl::StrCat("is the last entity of a record that ", *referrer,
-                                            " refers to; change that, or approve the delete")));
-      }
-    }
+    ASSIGN_OR_RETURN(MaybeProblem problem, objections_.ToLeaving(hub_, record));
+    if (problem) return RefusedOn(&record, *std::move(problem));
     txn_.index().Refile(entity.number, rules_.PostingsOf(entity), {});
     Apply(record.golden, entity);
     entity.linked = false;
@@ -149,8 +146,10 @@ class Incorporation {
       ASSIGN_OR_RETURN(found, search.Run());
     }
     const std::string notice = search.notice();
-    if (ruling_.create) {
-      for (const Hit& hit : std::exchange(found.hits, {})) KeepApart(entity, *hit.record);
+    // One search stops at the first rule with a hit, and passes over those that are parted.
+    while (ruling_.create && !found.hits.empty()) {
+      for (const Hit& hit : found.hits) KeepApart(entity, *hit.record);
+      ASSIGN_OR_RETURN(found, search.Run());
     }
     ASSIGN_OR_RETURN(Result result, found.hits.empty() || found.review
                                         ? Create(std::move(entity), features, found)
@@ -246,8 +245,8 @@ class Incorporation {
     if (!is_new) deleted = known_.record->Remove(number);
     const Entity& tried = trial.Add(std::move(entity));
     Golden after = Compute(schema_, trial);
-    MaybeProblem problem =
-        Objection(trial, tried, after, joins ? v1::APPROVAL_UPDATE : v1::APPROVAL_CREATE);
+    MaybeProblem problem = objections_.ToChange(trial, tried, after,
+                                                joins ? v1::APPROVAL_UPDATE : v1::APPROVAL_CREATE);
     entity = trial.Remove(number);
     if (problem) {
       if (deleted) known_.record->Add(*std::move(deleted));
@@ -268,7 +267,7 @@ class Incorporation {
     return ResultOn(&record, joins ? v1::OUTCOME_LINKED : v1::OUTCOME_CREATED);
   }
 
-  // What stands in a write's way.
+  // Small parts.
 
   std::optional<Result> Conflict(const Record* record) const {
     const int64_t version = record == nullptr ? 0 : record->version;
@@ -278,44 +277,6 @@ class Incorporation {
                                  version == 0 ? "the entity has no record"
                                               : absl::StrCat("the record is at ", version)));
   }
-
-  // `record` has the changed `entity`, and would show `after`.
-  MaybeProblem Objection(const Record& record, const Entity& entity, const Golden& after,
-                         v1::Approval kind) const {
-    if (write_.deletes()) return NeedsApproval(v1::APPROVAL_DELETE);
-    if (record.ended_by_steward) {
-      return About(v1::CAUSE_RECORD_END_DATED,
-                   "belongs to a record that a steward has ended; restore it, and resubmit this");
-    }
-    MaybeProblem problem = CheckRequired(schema_, record.golden, after);
-    if (!problem) problem = CheckLimits(schema_, record, after);
-    if (!problem) problem = rules_.CheckSize(entity);
-    return problem ? problem : NeedsApproval(kind);
-  }
-
-  MaybeProblem NeedsApproval(v1::Approval kind) const {
-    if (ruling_.approved) return std::nullopt;
-    for (const std::string& name : source_.barred()) {
-      if (!write_.States(*schema_.Find(name))) continue;
-      const auto* sent = FindSorted(write_.values, &Assignment::field, schema_.Find(name)->number);
-      return MakeProblem(v1::CAUSE_REQUIRES_APPROVAL, name, sent == nullptr ? "" : sent->value,
-                         absl::StrCat("may not come from ", write_.source,
-                                      "; leave it out, or have a steward approve the write"));
-    }
-    if (!absl::c_linear_search(source_.approve(), kind)) return std::nullopt;
-    const char* what = kind == v1::APPROVAL_CREATE   ? "create"
-                       : kind == v1::APPROVAL_UPDATE ? "update"
-                                                     : "delete";
-    return About(v1::CAUSE_REQUIRES_APPROVAL,
-                 absl::StrCat("waits for a steward, who must approve each ", what, " from ",
-                              write_.source, "; resubmit or reject it"));
-  }
-
-  Problem About(v1::Cause cause, absl::string_view detail) const {
-    return MakeProblem(cause, "id", write_.id, detail);
-  }
-
-  // Small parts.
 
   bool IsLate() const { return known_.entity && conditions_.moment < known_.entity->latest; }
 
@@ -346,6 +307,7 @@ class Incorporation {
   const v1::Source& source_;
   const Conditions& conditions_;
   const Ruling& ruling_;
+  const Objections objections_;
   Placed known_;
 };
 

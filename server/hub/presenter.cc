@@ -1,7 +1,9 @@
 #include "server/hub/presenter.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "base/timestamp.h"
@@ -12,6 +14,18 @@
 #include "server/record/item_key.h"
 
 namespace ingot {
+namespace {
+
+// References to two entities of one record are shown alike.
+void DropRepeats(google::protobuf::RepeatedPtrField<v1::Item>& references) {
+  absl::flat_hash_set<std::string> seen;
+  const auto repeats = [&](const v1::Item& item) {
+    return !seen.insert(item.value().text()).second;
+  };
+  references.erase(std::remove_if(references.begin(), references.end(), repeats), references.end());
+}
+
+}  // namespace
 
 absl::StatusOr<Presenter> Presenter::For(Hub& hub, Transaction& txn,
                                          std::shared_ptr<const CompiledModel> model) {
@@ -47,6 +61,7 @@ void Presenter::Show(const Record& record, v1::Record& out) const {
     const Field& field = schema()[collection.field];
     v1::Collection& items = *fields[field.name()].mutable_collection();
     for (const Item& item : collection.items) Show(field, item, *items.add_items());
+    if (field.is_reference()) DropRepeats(*items.mutable_items());
   }
 }
 

@@ -2,11 +2,13 @@
 
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/hub/digest.h"
 #include "server/ledger/archive.h"
+#include "server/model/evolution.h"
 
 namespace ingot {
 
@@ -15,7 +17,7 @@ template <class Io>
 void Code(Io& io, QuarantineEntry& entry) {
   io(entry.number, entry.mode, entry.load_time, entry.arrival, entry.origin, entry.content,
      entry.approved, entry.problem.cause, entry.problem.field, entry.problem.value,
-     entry.problem.detail, entry.candidates, entry.awaited);
+     entry.problem.detail, entry.candidates, entry.awaited, entry.model_version);
 }
 
 namespace {
@@ -45,30 +47,52 @@ absl::StatusOr<std::vector<QuarantineEntry>> EntriesUnder(
   return entries;
 }
 
+uint64_t ContentOf(const Transaction& txn, const QuarantineEntry& entry) {
+  const IndexKey seed = txn.hasher().Key(KeyKind::kContent, {entry.entity.source()});
+  return Digest(KeyHasher::Extend(seed, entry.mode), entry.entity);
+}
+
+// Whether a later write of the same entity is in quarantine too.
+absl::StatusOr<bool> IsOvertaken(Transaction& txn, const QuarantineEntry& entry) {
+  ASSIGN_OR_RETURN(const auto others, EntriesOf(txn, entry.entity.source(), entry.entity.id()));
+  return absl::c_any_of(
+      others, [&](const QuarantineEntry& other) { return other.arrival > entry.arrival; });
+}
+
+// Puts `again` in the place of the open entry `first`, which was sent with the same content.
+// Returns false if `first` stays as it is.
+absl::StatusOr<bool> TakeOver(Transaction& txn, const QuarantineEntry& first,
+                              QuarantineEntry& again) {
+  // An entry that a steward has fixed has a problem of its own.
+  if (ContentOf(txn, first) != first.content) return false;
+  // A source that says A, B, then A again means A.
+  ASSIGN_OR_RETURN(const bool overtaken, IsOvertaken(txn, first));
+  if (!overtaken) {
+    if (first.problem == again.problem && first.candidates == again.candidates) return false;
+    again.arrival = first.arrival;
+    again.load_time = first.load_time;
+  }
+  CloseEntry(txn, first);
+  again.number = first.number;
+  again.approved = first.approved;
+  return true;
+}
+
 }  // namespace
 
 absl::StatusOr<uint32_t> FileEntry(Transaction& txn, QuarantineEntry entry) {
   if (entry.number == 0) {
-    const IndexKey seed = txn.hasher().Key(KeyKind::kContent, {entry.entity.source()});
-    entry.content = Digest(KeyHasher::Extend(seed, entry.mode), entry.entity);
+    entry.content = ContentOf(txn, entry);
     const auto same = [&](const QuarantineEntry& each) { return each.content == entry.content; };
-    ASSIGN_OR_RETURN(std::vector<QuarantineEntry> open, EntriesUnder(txn, entry.content, same));
+    ASSIGN_OR_RETURN(const auto open, EntriesUnder(txn, entry.content, same));
     if (open.empty()) {
       entry.number = txn.head().next_quarantine++;
     } else {
-      QuarantineEntry& first = open.front();
-      // An entry that a steward has fixed has a problem of its own.
-      const bool fixed = Digest(KeyHasher::Extend(seed, first.mode), first.entity) != first.content;
-      if (fixed || (first.problem == entry.problem && first.candidates == entry.candidates)) {
-        return first.number;
-      }
-      CloseEntry(txn, first);
-      entry.number = first.number;
-      entry.arrival = first.arrival;
-      entry.load_time = first.load_time;
-      entry.approved = first.approved;
+      ASSIGN_OR_RETURN(const bool replaced, TakeOver(txn, open.front(), entry));
+      if (!replaced) return open.front().number;
     }
   }
+  entry.model_version = txn.head().model_version;
   ++txn.head().quarantined;
   txn.head().waiting += entry.awaited ? 1 : 0;
   for (const IndexKey key : KeysOf(txn, entry)) txn.index().Add(key, entry.number);
@@ -79,18 +103,22 @@ absl::StatusOr<uint32_t> FileEntry(Transaction& txn, QuarantineEntry entry) {
 
 absl::StatusOr<QuarantineEntry> LoadEntry(Transaction& txn, int64_t number) {
   ASSIGN_OR_RETURN(const auto stored, txn.Get(StoreKey(Table::kQuarantine, number)));
-  if (stored) return DecodeEntry(*stored);
+  if (stored) return DecodeEntry(txn, *stored);
   const bool was = number > 0 && number < txn.head().next_quarantine;
   return absl::NotFoundError(absl::StrCat("quarantine entry ", number,
                                           was ? " has already been resolved" : " does not exist"));
 }
 
-absl::StatusOr<QuarantineEntry> DecodeEntry(absl::string_view stored) {
+absl::StatusOr<QuarantineEntry> DecodeEntry(const Transaction& txn, absl::string_view stored) {
   QuarantineEntry entry;
   absl::string_view entity;
   RETURN_IF_ERROR(Decode(stored, entry, entity));
   if (!entry.entity.ParseFromArray(entity.data(), entity.size())) {
     return absl::DataLossError("a quarantine entry is damaged");
+  }
+  if (entry.model_version < txn.base().head.model_version) {
+    ASSIGN_OR_RETURN(const auto then, txn.ledger().ModelAt(txn.base(), entry.model_version));
+    FollowRenames(*then->schema, txn.schema(), *entry.entity.mutable_fields());
   }
   return entry;
 }

@@ -23,6 +23,7 @@ struct QuarantineEntry {
   std::string origin;
   uint64_t content = 0;  // The digest of what was sent, which fixes do not change.
   bool approved = false;
+  int64_t model_version = 0;  // Whose names the stored entity has.
 
   Problem problem;
   std::vector<RecordNumber> candidates;
@@ -30,12 +31,13 @@ struct QuarantineEntry {
 };
 
 // Stores an entry, and gives its number. One with no number is new, unless an open entry has the
-// same content: then that one takes its problem, and keeps its own time.
+// same content: then that one takes its problem. It keeps its own time, unless the entity has
+// since said something else that waits too.
 absl::StatusOr<uint32_t> FileEntry(Transaction& txn, QuarantineEntry entry);
 
-// NotFound if it is not open.
+// NotFound if it is not open. Both give the entity under the names of today's model.
 absl::StatusOr<QuarantineEntry> LoadEntry(Transaction& txn, int64_t number);
-absl::StatusOr<QuarantineEntry> DecodeEntry(absl::string_view stored);
+absl::StatusOr<QuarantineEntry> DecodeEntry(const Transaction& txn, absl::string_view stored);
 
 // `entry` is as it was loaded.
 void CloseEntry(Transaction& txn, const QuarantineEntry& entry);

@@ -32,12 +32,15 @@ absl::StatusOr<Clashes> FileClashes(Transaction& txn, const Record& record, cons
                                     found.pass->rule + 1, "; filed for review");
     }
   }
-  const Field* field = DisagreementWithin(txn.rules(), record, entity);
-  if (field && FileReview(txn, v1::REVIEW_KIND_DISAGREEMENT, field->path, record.number, 0)) {
-    clashes.notice =
-        absl::StrCat("its record's entities disagree on ", field->path, "; filed for review");
-  }
   return clashes;
+}
+
+std::string FileDisagreement(Transaction& txn, const Record& record, const Entity& entity) {
+  const Field* field = DisagreementWithin(txn.rules(), record, entity);
+  if (!field || !FileReview(txn, v1::REVIEW_KIND_DISAGREEMENT, field->path, record.number, 0)) {
+    return "";
+  }
+  return absl::StrCat("its record's entities disagree on ", field->path, "; filed for review");
 }
 
 }  // namespace ingot

@@ -19,9 +19,12 @@ struct Clashes {
   std::string notice;                 // For the writer, if there is anything to tell.
 };
 
-// Files a review for each record that a linked entity matches, and for a must_agree field that it
-// breaks in its own. It merges and splits nothing.
+// Files a review for each record that a linked entity matches. It merges nothing.
 absl::StatusOr<Clashes> FileClashes(Transaction& txn, const Record& record, const Entity& entity,
                                     const Features& features);
+
+// Files a review if a linked entity breaks must_agree in its record, and gives a notice if it did.
+// It splits nothing.
+std::string FileDisagreement(Transaction& txn, const Record& record, const Entity& entity);
 
 }  // namespace ingot

@@ -96,8 +96,9 @@ absl::Status CloseSettledReviews(Transaction& txn, const Record& record) {
 }
 
 const Field* DisagreementWithin(const Rules& rules, const Record& record, const Entity& entity) {
-  if (rules.must_agree().empty()) return nullptr;
+  if (rules.must_agree().empty() || !entity.is_link()) return nullptr;
   for (const Entity& other : record.entities) {
+    if (!other.is_link()) continue;
     if (const Field* field = rules.Disagreement({&entity, 1}, {&other, 1})) return field;
   }
   return nullptr;

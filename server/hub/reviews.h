@@ -40,7 +40,8 @@ void CloseReview(Transaction& txn, const Review& review);
 // disagreement that is over, or a pair that a steward has parted.
 absl::Status CloseSettledReviews(Transaction& txn, const Record& record);
 
-// The first must_agree field in which `entity` disagrees with another of `record`, or null.
+// The first must_agree field in which `entity` disagrees with another of `record`, or null. A
+// steward's edit is a decision, and so disagrees with nothing.
 const Field* DisagreementWithin(const Rules& rules, const Record& record, const Entity& entity);
 
 }  // namespace ingot

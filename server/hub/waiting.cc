@@ -41,7 +41,7 @@ absl::Status ReleaseOverdue(Hub& hub) {
     }
     return txn.Scan(Table::kQuarantine, 0,
                     [&](absl::string_view, absl::string_view stored) -> absl::StatusOr<bool> {
-                      ASSIGN_OR_RETURN(const QuarantineEntry entry, DecodeEntry(stored));
+                      ASSIGN_OR_RETURN(const QuarantineEntry entry, DecodeEntry(txn, stored));
                       if (!entry.awaited || entry.awaited->domain == here) return true;
                       ASSIGN_OR_RETURN(const EntityNumber target,
                                        FindTarget(hub, txn, *entry.awaited));

@@ -86,6 +86,7 @@ absl::Status RestoreRecord(Hub& hub, const v1::RestoreRecordRequest& request,
       if (!entity.linked || !record->active()) continue;
       ASSIGN_OR_RETURN(const Clashes clashes,
                        FileClashes(txn, *record, entity, txn.rules().FeaturesOf(entity)));
+      FileDisagreement(txn, *record, entity);
       clashing.insert(clashing.end(), clashes.records.begin(), clashes.records.end());
     }
     SortUnique(clashing);

@@ -34,7 +34,7 @@ absl::Status ScanEntries(const Transaction& txn, uint64_t first, const v1::Quara
                          absl::FunctionRef<absl::StatusOr<bool>(QuarantineEntry&)> visit) {
   return txn.Scan(Table::kQuarantine, first,
                   [&](absl::string_view, absl::string_view stored) -> absl::StatusOr<bool> {
-                    ASSIGN_OR_RETURN(QuarantineEntry entry, DecodeEntry(stored));
+                    ASSIGN_OR_RETURN(QuarantineEntry entry, DecodeEntry(txn, stored));
                     return Chooses(filter, entry) ? visit(entry) : true;
                   });
 }
