@@ -7,6 +7,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/decision.h"
 #include "client/cli/field_words.h"
+#include "client/cli/write_result.h"
 #include "client/formats/entity_parts.h"
 #include "client/formats/values.h"
 
@@ -96,11 +97,8 @@ absl::StatusOr<Exit> Restore(Context& context) {
   const auto request = RequestAbout<v1::RestoreRecordRequest>(context.args.Get("REF"));
   ASSIGN_OR_RETURN(const auto response, Decide<v1::RestoreRecordResponse>(context, request));
   if (!response.clashes().empty()) {
-    Say(absl::StrCat("The record matches ", absl::StrJoin(response.clashes(), ", "), ".",
-                     context.args.Has("--dry-run")
-                         ? ""
-                         : absl::StrCat(" `ingot review list ", context.args.Get("DOMAIN"),
-                                        "` shows each pair.")));
+    Say(absl::StrCat("The record matches ", absl::StrJoin(response.clashes(), ", "), "."));
+    if (!context.args.Has("--dry-run")) Say(ReviewHint(context.args.Get("DOMAIN")));
   }
   if (response.record().state() != v1::RECORD_STATE_ACTIVE) {
     Say("The record has no entity left, so it stays end-dated until one is sent again.");
@@ -111,6 +109,10 @@ absl::StatusOr<Exit> Restore(Context& context) {
 absl::StatusOr<Exit> Rekey(Context& context) {
   auto request = RequestAbout<v1::RekeyRequest>(context.args.Get("ENTITY"));
   request.set_new_id(context.args.Get("NEW_ID"));
+  const std::string source = request.ref().substr(0, request.ref().find(':') + 1);
+  if (!source.empty() && request.new_id().starts_with(source)) {
+    Say("NEW_ID is taken as it stands: the source's name at its start becomes part of the id.");
+  }
   ASSIGN_OR_RETURN(const auto response, Decide<v1::RekeyResponse>(context, request));
   return PrintDecided(context, absl::StrCat("Gave ", request.ref(), " the id ", request.new_id()),
                       {&response.record()});

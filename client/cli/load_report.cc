@@ -28,8 +28,9 @@ std::string Remark(absl::string_view file, const Sent& sent, absl::string_view k
   const std::string ref =
       sent.id.empty() ? ""
                       : absl::StrCat(" (", sent.source, ":", Shorten(sent.id, kIdBytesShown), ")");
-  return formats::Printable(
-      absl::StrCat(file, ", line ", sent.line, ref, ": ", kind, ": ", message));
+  const std::string place =
+      sent.line == 0 ? "Missing from the input" : absl::StrCat(file, ", line ", sent.line);
+  return formats::Printable(absl::StrCat(place, ref, ": ", kind, ": ", message));
 }
 
 template <typename Enum>
@@ -42,10 +43,14 @@ void WriteCounts(formats::JsonWriter& json, const std::map<Enum, int64_t>& count
 }  // namespace
 
 void LoadReport::Add(absl::string_view file, const Sent& sent, const v1::EntityResult& result) {
-  ++entities_;
   ++outcomes_[result.outcome()];
-  last_file_ = file;
-  last_line_ = sent.line;
+  if (sent.line == 0) {
+    ++missing_;
+  } else {
+    ++entities_;
+    last_file_ = file;
+    last_line_ = sent.line;
+  }
   if (result.outcome() == v1::OUTCOME_QUARANTINED) {
     const v1::Problem& problem = result.problem();
     ++causes_[problem.cause()];
@@ -64,9 +69,11 @@ void LoadReport::Add(absl::string_view file, const Sent& sent, const v1::EntityR
 
 std::string LoadReport::Text(absl::Duration took) const {
   std::string text = absl::StrFormat(
-      "%s %s in %.1f s%s\n", dry_run_ ? "Tried" : "Loaded", Count(entities_, "entity", "entities"),
+      "%s %s%s in %.1f s%s\n", dry_run_ ? "Tried" : "Loaded",
+      Count(entities_, "entity", "entities"),
+      missing_ == 0 ? "" : absl::StrCat(" and found ", Grouped(missing_), " missing"),
       absl::ToDoubleSeconds(took), dry_run_ ? " (a dry run: nothing is stored)" : "");
-  const size_t width = Grouped(entities_).size();
+  const size_t width = Grouped(entities_ + missing_).size();
   const auto add_line = [&](int64_t count, absl::string_view what) {
     absl::StrAppendFormat(&text, "  %*s %s\n", width, Grouped(count), what);
   };
@@ -86,7 +93,7 @@ std::string LoadReport::Text(absl::Duration took) const {
 std::string LoadReport::Json(absl::Duration took, bool complete) const {
   std::string text;
   formats::JsonWriter json(text);
-  json.Open('{').Key("entities").Number(entities_);
+  json.Open('{').Key("entities").Number(entities_).Key("missing").Number(missing_);
   WriteCounts(json.Key("outcomes"), outcomes_);
   WriteCounts(json.Key("causes"), causes_);
   json.Key("notices").Number(notice_count_);
@@ -108,7 +115,7 @@ std::vector<std::string> LoadReport::Remarks() const {
   add(notices_, notice_count_);
   if (dry_run_) return lines;
   if (any_quarantined()) lines.emplace_back("`ingot quarantine list DOMAIN` shows what waits.");
-  if (any_review_) lines.emplace_back("`ingot review list DOMAIN` shows the records to review.");
+  if (any_review_) lines.push_back(ReviewHint("DOMAIN"));
   return lines;
 }
 

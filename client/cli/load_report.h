@@ -16,7 +16,8 @@ namespace ingot::cli {
 struct Sent {
   std::string source;
   std::string id;
-  int64_t line = 0;
+  int64_t line = 0;  // 0 for an entity that a full load lacks.
+  std::string text;  // Its row, where rejects are kept.
 };
 
 class LoadReport {
@@ -42,6 +43,7 @@ class LoadReport {
  private:
   const bool dry_run_;
   int64_t entities_ = 0;
+  int64_t missing_ = 0;
   int64_t notice_count_ = 0;
   bool any_review_ = false;
   std::map<v1::Outcome, int64_t> outcomes_;

@@ -17,8 +17,11 @@ std::vector<Command> AllCommands() {
   add("Set up", {ApplyCommand(), DomainsCommand(), ServeCommand()});
   add("Write", {LoadCommand(), PutCommand()});
   add("Read", {GetCommand(), ExportCommand(), HistoryCommand()});
+  add("Look into", {MatchCommand(), ExplainCommand(), ReferrersCommand(), HierarchyCommand()});
   add("Decide", {EditCommand(), MergeCommand(), UnmergeCommand(), UnlinkCommand(), EndCommand(),
-                 RestoreCommand(), RekeyCommand()});
+                 RestoreCommand(), RekeyCommand(), RematchCommand()});
+  add("Queues", QuarantineCommands());
+  add("Queues", ReviewCommands());
   return all;
 }
 

@@ -27,15 +27,17 @@ void SayWhatNext(const std::string& domain, const v1::EntityResult& result) {
     Say(absl::StrCat("`ingot quarantine show ", domain, " ", result.quarantine_entry(),
                      "` shows the entry and its ways out."));
   }
-  if (FilesReview(result)) {
-    Say(absl::StrCat("`ingot review list ", domain, "` shows the records to review."));
-  }
+  if (FilesReview(result)) Say(ReviewHint(domain));
 }
 
 }  // namespace
 
 bool FilesReview(const v1::EntityResult& result) {
-  return absl::StrContains(result.notice(), "for review");
+  return absl::StrContains(result.notice(), " review");
+}
+
+std::string ReviewHint(absl::string_view domain) {
+  return absl::StrCat("`ingot review list ", domain, "` shows the records to review.");
 }
 
 absl::StatusOr<Exit> PrintResult(Context& context, const v1::Entity& entity,

@@ -42,6 +42,22 @@ void AddRows(Table& rows, const std::string& name, const v1::Value& value, const
   }
 }
 
+// The first single values that fit in a cell.
+std::string Glimpse(const v1::Record& record, const v1::Model& model) {
+  std::string text;
+  ForEachValue(record.fields(), model.fields(),
+               [&](const std::string&, const v1::Value& value, const v1::Field& field) {
+                 const std::string shown = ScalarText(value);
+                 if (shown.empty() || field.type() == v1::FIELD_TYPE_REFERENCE) return;
+                 if (text.empty()) {
+                   text = Shorten(shown, kGlimpseBytes);
+                 } else if (text.size() + shown.size() <= kGlimpseBytes) {
+                   absl::StrAppend(&text, ", ", shown);
+                 }
+               });
+  return text;
+}
+
 // What was done, with the other record where there is one.
 std::string ActionText(const v1::Change& change) {
   const std::string& other = change.other_record();
@@ -121,25 +137,26 @@ std::string ValueCell(const v1::Value& value, const v1::Field& field) {
   return items.empty() ? "(no items)" : absl::StrJoin(items, " | ");
 }
 
-std::string Glimpse(const v1::Record& record, const v1::Model& model) {
-  std::string text;
-  ForEachValue(record.fields(), model.fields(),
-               [&](const std::string&, const v1::Value& value, const v1::Field& field) {
-                 const std::string shown = ScalarText(value);
-                 if (shown.empty() || field.type() == v1::FIELD_TYPE_REFERENCE) return;
-                 if (text.empty()) {
-                   text = Shorten(shown, kGlimpseBytes);
-                 } else if (text.size() + shown.size() <= kGlimpseBytes) {
-                   absl::StrAppend(&text, ", ", shown);
-                 }
-               });
-  return text;
+std::string RecordCell(const v1::Record& record, const v1::Model& model) {
+  std::vector<std::string> about;
+  if (!record.links().empty()) about.push_back(record.links(0));
+  if (record.links_size() > 1) absl::StrAppend(&about.back(), " +", record.links_size() - 1);
+  if (record.state() == v1::RECORD_STATE_ENDED) about.emplace_back("ended");
+  const std::string values = Glimpse(record, model);
+  return absl::StrCat(record.id(), " (", absl::StrJoin(about, ", "), ")", values.empty() ? "" : " ",
+                      values);
+}
+
+std::string RecordHeading(const v1::Record& record) {
+  // A record that only a dry run made has no id.
+  const std::string name =
+      record.id().empty() ? "A new record" : "Record " + Printable(record.id());
+  return absl::StrCat(name, ", version ", record.version(), ", ", EnumWord(record.state()),
+                      ", changed ", ToTheSecond(record.update_time()), "\n");
 }
 
 std::string RecordText(const v1::Record& record, const v1::Model& model) {
-  std::string text =
-      absl::StrCat("Record ", Printable(record.id()), ", version ", record.version(), ", ",
-                   EnumWord(record.state()), ", changed ", ToTheSecond(record.update_time()), "\n");
+  std::string text = RecordHeading(record);
   if (!record.links().empty()) {
     absl::StrAppend(&text, "Linked to ", Printable(absl::StrJoin(record.links(), ", ")), "\n");
   }

@@ -32,8 +32,11 @@ std::string FieldsText(const Values& values, const v1::Model& model);
 // Any value on one line, for a cell of a Table, which escapes it.
 std::string ValueCell(const v1::Value& value, const v1::Field& field);
 
-// The first values that fit in a cell, to tell one record from another.
-std::string Glimpse(const v1::Record& record, const v1::Model& model);
+// A record's id, links and first values, for a cell too: enough to tell it from another.
+std::string RecordCell(const v1::Record& record, const v1::Model& model);
+
+// One line: the id, the version, the state and when it last changed.
+std::string RecordHeading(const v1::Record& record);
 
 std::string RecordText(const v1::Record& record, const v1::Model& model);
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "tests/client/cli/process.h"
+#include "tests/client/cli/program_test.h"
 
 namespace ingot::cli {
 namespace {
@@ -34,30 +34,11 @@ constexpr char kAnn[] = "{\"_source\":\"crm\",\"id\":1,\"name\":\"Ann\"}\n";
 
 int64_t CountLines(const std::string& text) { return std::count(text.begin(), text.end(), '\n'); }
 
-class CommandsTest : public testing::Test {
+class CommandsTest : public ProgramTest {
  protected:
   void SetUp() override {
     folder_.Write("model.yaml", kModel);
     ASSERT_THAT(Ok("apply model.yaml"), HasSubstr("Created domain person"));
-  }
-
-  Ended Ingot(const std::string& words, const std::string& input = "") {
-    Process process(folder_, "run", words);
-    process.Type(input);
-    process.CloseInput();
-    return process.Wait();
-  }
-
-  std::string Ok(const std::string& words, const std::string& input = "") {
-    const Ended ended = Ingot(words, input);
-    EXPECT_EQ(ended.status, 0) << words << ": " << ended.err;
-    return ended.out;
-  }
-
-  void ExpectFailure(const std::string& words, int status, const std::string& message) {
-    const Ended ended = Ingot(words);
-    EXPECT_EQ(ended.status, status) << words;
-    EXPECT_THAT(ended.err, HasSubstr(message)) << words;
   }
 
   // Returns the option that reaches the new server.
@@ -75,7 +56,6 @@ class CommandsTest : public testing::Test {
     return json.substr(json.find("],") + 2);
   }
 
-  TempFolder folder_;
   std::optional<Process> server_;
 };
 

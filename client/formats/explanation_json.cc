@@ -1,0 +1,85 @@
+#include "client/formats/explanation_json.h"
+
+#include "absl/strings/str_cat.h"
+#include "client/formats/names.h"
+#include "client/formats/record_json.h"
+#include "client/formats/values.h"
+
+namespace ingot::formats {
+namespace {
+
+void WriteClaims(JsonWriter& json, const v1::FieldExplanation& explained, const v1::Field& field) {
+  json.Open('{').Key("field").Text(explained.field());
+  WriteIfSet(json, "key", explained.key());
+  json.Key("claims").Open('[');
+  for (const v1::Claim& claim : explained.claims()) {
+    json.Open('{').Key("entity").Text(claim.entity());
+    WriteValue(json.Key("value"), claim.value(), field);
+    json.Key("time").Text(TimeText(claim.time())).Key("verdict").Text(EnumName(claim.verdict()));
+    WriteIfSet(json, "lost_to", claim.lost_to());
+    json.Close('}');
+  }
+  json.Close(']').Close('}');
+}
+
+void WriteLink(JsonWriter& json, const v1::LinkExplanation& link) {
+  json.Open('{').Key("entity").Text(link.entity()).Key("steps").Open('[');
+  for (const v1::LinkStep& step : link.steps()) {
+    json.Open('{').Key("kind").Text(EnumName(step.kind())).Key("time").Text(TimeText(step.time()));
+    WriteIfSet(json, "rule", step.rule());
+    WriteIfSet(json, "other", step.other());
+    WriteIfSet(json, "actor", step.actor());
+    WriteIfSet(json, "reason", step.reason());
+    json.Close('}');
+  }
+  json.Close(']').Close('}');
+}
+
+void WriteTrial(JsonWriter& json, const v1::ComparisonTrial& trial) {
+  const v1::Comparison& comparison = trial.comparison();
+  json.Open('{').Key("field").Text(comparison.field());
+  WriteIfSet(json, "other_field", comparison.other());
+  json.Key("method").Text(EnumName(comparison.method()));
+  json.Key("value").TextOrNull(trial.value()).Key("other_value").TextOrNull(trial.other_value());
+  // Strings, like every other decimal.
+  json.Key("score").Text(absl::StrCat(trial.score()));
+  if (comparison.threshold() > 0) json.Key("threshold").Text(absl::StrCat(comparison.threshold()));
+  json.Key("holds").Boolean(trial.holds()).Close('}');
+}
+
+}  // namespace
+
+void WriteExplanation(JsonWriter& json, const v1::ExplainResponse& explanation,
+                      const v1::Model& model) {
+  WriteRecord(json.Key("record"), explanation.record(), model);
+  json.Key("fields").Open('[');
+  for (const v1::FieldExplanation& explained : explanation.fields()) {
+    WriteClaims(json, explained, FieldNamed(model.fields(), explained.field()));
+  }
+  json.Close(']').Key("links").Open('[');
+  for (const v1::LinkExplanation& link : explanation.links()) WriteLink(json, link);
+  json.Close(']').Key("truncated").Boolean(explanation.truncated());
+}
+
+void WriteComparison(JsonWriter& json, const v1::Candidate& candidate) {
+  json.Key("matches").Boolean(candidate.matches()).Key("obstacles").Texts(candidate.obstacles());
+  json.Key("rules").Open('[');
+  for (const v1::RuleTrial& rule : candidate.rules()) {
+    json.Open('{').Key("rule").Text(rule.rule());
+    json.Key("holds").Boolean(rule.holds()).Key("review").Boolean(rule.review());
+    json.Key("entity").TextOrNull(rule.entity()).Key("other_entity").Text(rule.other_entity());
+    json.Key("comparisons").Open('[');
+    for (const v1::ComparisonTrial& trial : rule.comparisons()) WriteTrial(json, trial);
+    json.Close(']').Close('}');
+  }
+  json.Close(']');
+}
+
+void WriteProblem(JsonWriter& json, const v1::Problem& problem) {
+  json.Key("cause").Text(EnumName(problem.cause())).Key("message").Text(problem.message());
+  WriteIfSet(json, "field", problem.field());
+  WriteIfSet(json, "value", problem.value());
+  if (!problem.candidates().empty()) json.Key("candidates").Texts(problem.candidates());
+}
+
+}  // namespace ingot::formats
