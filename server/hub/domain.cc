@@ -8,18 +8,23 @@
 namespace ingot {
 namespace {
 
-// More would hold a small write up for long, and no longer fit the processor's cache.
+// A commit starts at this size, or sooner if nothing more is waiting.
 constexpr size_t kEntitiesPerCommit = limits::kBatchEntities;
-
-// The size of a job that shares its commit with no other.
-constexpr size_t kAlone = kEntitiesPerCommit + 1;
+// While a slow sync holds that up, the transaction may grow to this.
+constexpr size_t kMostOpenEntities = 8 * kEntitiesPerCommit;
 
 constexpr int kReadAttempts = 10;
+
+void Finish(const std::vector<Domain::Job>& jobs, const absl::Status& status) {
+  for (const Domain::Job& job : jobs) job.done(status);
+}
 
 }  // namespace
 
 Domain::Domain(std::unique_ptr<Ledger> ledger)
-    : ledger_(std::move(ledger)), writer_(&Domain::WriteUntilClosed, this) {}
+    : ledger_(std::move(ledger)),
+      writer_(&Domain::WriteUntilClosed, this),
+      committer_(&Domain::CommitUntilClosed, this) {}
 
 Domain::~Domain() {
   {
@@ -27,6 +32,7 @@ Domain::~Domain() {
     closed_ = true;
   }
   writer_.join();
+  committer_.join();
 }
 
 void Domain::Submit(Job job) {
@@ -36,8 +42,9 @@ void Domain::Submit(Job job) {
 
 absl::Status Domain::Write(Work work) {
   const auto outcome = std::make_shared<std::promise<absl::Status>>();
-  Submit({std::move(work), kAlone,
-          [outcome](const absl::Status& status) { outcome->set_value(status); }});
+  Submit({.work = std::move(work),
+          .done = [outcome](const absl::Status& status) { outcome->set_value(status); },
+          .alone = true});
   return outcome->get_future().get();
 }
 
@@ -46,36 +53,83 @@ absl::Status Domain::Read(absl::FunctionRef<absl::Status(Transaction&)> work) {
     Transaction txn(*ledger_, Transaction::Kind::kScratch);
     absl::Status status = work(txn);
     if (!txn.overtaken() || attempt == kReadAttempts) return status;
-    // The writer publishes its view just after the index.
-    std::this_thread::sleep_for(std::chrono::milliseconds(attempt));
+    ledger_->AwaitNewerThan(txn.base());
   }
+}
+
+Domain::Step Domain::NextStep() const {
+  const bool is_syncing = flight_.has_value();
+  const bool may_share = !queue_.empty() && !queue_.front().alone;
+  if (!open_.empty() && !is_syncing && (!may_share || open_entities_ >= kEntitiesPerCommit)) {
+    return Step::kLaunch;
+  }
+  if (may_share) return open_entities_ < kMostOpenEntities ? Step::kRun : Step::kWait;
+  if (is_syncing || !open_.empty()) return Step::kWait;
+  if (txn_) return Step::kRest;
+  if (!queue_.empty()) return Step::kRun;
+  return closed_ ? Step::kClose : Step::kWait;
 }
 
 void Domain::WriteUntilClosed() {
-  for (std::vector<Job> group = NextGroup(); !group.empty(); group = NextGroup()) {
-    Transaction txn(*ledger_, Transaction::Kind::kDurable);
-    absl::Status status = ledger_->failure();
-    if (status.ok()) status = txn.LoadIndex();
-    for (const Job& job : group) {
-      if (status.ok()) status = job.work(txn);
+  const auto has_step = [this] { return NextStep() != Step::kWait; };
+  while (true) {
+    mutex_.LockWhen(absl::Condition(&has_step));
+    const Step step = NextStep();
+    Job job;
+    if (step == Step::kRun) {
+      job = std::move(queue_.front());
+      queue_.pop_front();
     }
-    if (status.ok()) status = txn.Commit();
-    for (const Job& job : group) job.done(status);
-    group.clear();
+    drained_ = step == Step::kClose;
+    mutex_.Unlock();
+
+    if (step == Step::kClose) return;
+    if (step == Step::kRun) Run(std::move(job));
+    if (step == Step::kLaunch) Launch();
+    if (step == Step::kRest) txn_.reset();
   }
 }
 
-std::vector<Domain::Job> Domain::NextGroup() {
-  const absl::MutexLock lock(&mutex_, absl::Condition(this, &Domain::HasNews));
-  std::vector<Job> group;
-  size_t entities = 0;
-  while (!queue_.empty()) {
-    entities += queue_.front().entities;
-    if (!group.empty() && entities > kEntitiesPerCommit) break;
-    group.push_back(std::move(queue_.front()));
-    queue_.pop_front();
+void Domain::Run(Job job) {
+  if (!txn_) txn_.emplace(*ledger_, Transaction::Kind::kDurable);
+  absl::Status status = ledger_->failure();
+  if (status.ok()) status = txn_->LoadIndex();
+  if (status.ok()) status = job.work(*txn_);
+  if (status.ok() && job.alone) status = txn_->Commit();
+  open_entities_ += job.entities;
+  const bool shares = !open_.emplace_back(std::move(job)).alone;
+  if (status.ok() && shares) return;
+
+  {
+    // The next transaction must start from the commit that is under way.
+    const auto is_synced = [this] { return !flight_.has_value(); };
+    const absl::MutexLock lock(&mutex_, absl::Condition(&is_synced));
   }
-  return group;
+  txn_.reset();
+  open_entities_ = 0;
+  Finish(std::exchange(open_, {}), status);
+}
+
+void Domain::Launch() {
+  Flight flight{txn_->Seal(), std::exchange(open_, {})};
+  open_entities_ = 0;
+  const absl::MutexLock lock(&mutex_);
+  flight_ = std::move(flight);
+}
+
+void Domain::CommitUntilClosed() {
+  const auto has_work = [this] { return flight_.has_value() || drained_; };
+  while (true) {
+    mutex_.LockWhen(absl::Condition(&has_work));
+    const bool is_over = !flight_.has_value();
+    const Flight flight = is_over ? Flight() : std::move(*flight_);
+    mutex_.Unlock();
+    if (is_over) return;
+
+    Finish(flight.jobs, ledger_->Land(flight.sealed, /*publish=*/true).status());
+    const absl::MutexLock lock(&mutex_);
+    flight_.reset();
+  }
 }
 
 }  // namespace ingot

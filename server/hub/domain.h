@@ -1,12 +1,14 @@
 // One domain at work: its ledger, and the one thread that writes to it.
 //
 // Taking writes in turn rules out the races that make duplicate records, and lets all that are
-// waiting share one sync. Reads never wait for it.
+// waiting share one sync. A second thread does the syncing, while the writer works on the next
+// commit. Reads wait for neither.
 #pragma once
 
 #include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -27,8 +29,9 @@ class Domain {
   struct Job {
     Work work;
     size_t entities = 0;  // How much work it is.
-    std::function<void(const absl::Status&)>
-        done;  // Called on the writer's thread, after the sync.
+    // Called after the sync, on one of the domain's threads, in the order of the jobs.
+    std::function<void(const absl::Status&)> done;
+    bool alone = false;  // Shares nothing, and may commit as it goes.
   };
 
   explicit Domain(std::unique_ptr<Ledger> ledger);
@@ -47,15 +50,35 @@ class Domain {
   absl::Status Read(absl::FunctionRef<absl::Status(Transaction&)> work);
 
  private:
+  enum class Step { kWait, kRun, kLaunch, kRest, kClose };
+
+  // The one commit that may be under way.
+  struct Flight {
+    Sealed sealed;
+    std::vector<Job> jobs;
+  };
+
+  Step NextStep() const;
   void WriteUntilClosed();
-  std::vector<Job> NextGroup();
-  bool HasNews() const ABSL_SHARED_LOCKS_REQUIRED(mutex_) { return closed_ || !queue_.empty(); }
+  void Run(Job job);
+  void Launch();
+  void CommitUntilClosed();
 
   const std::unique_ptr<Ledger> ledger_;
+
   absl::Mutex mutex_;
   std::deque<Job> queue_ ABSL_GUARDED_BY(mutex_);
+  std::optional<Flight> flight_ ABSL_GUARDED_BY(mutex_);
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
+  bool drained_ ABSL_GUARDED_BY(mutex_) = false;
+
+  // The writer's. Other threads read them only in NextStep, while it waits.
+  std::optional<Transaction> txn_;
+  std::vector<Job> open_;  // Done in txn_, and not yet sealed.
+  size_t open_entities_ = 0;
+
   std::thread writer_;
+  std::thread committer_;
 };
 
 }  // namespace ingot

@@ -37,7 +37,7 @@ struct IndexChanges {
   std::vector<Placed> placed;
 };
 
-// What has been committed. Thread-safe.
+// What has been sealed, and so is committed or about to be. Thread-safe.
 class Index {
  public:
   // Must succeed before any other call. Reads the store only the first time.
@@ -54,7 +54,6 @@ class Index {
   // commit also puts the index as it stands in their place.
   void Store(const IndexChanges& changes, Head& head, storage::Batch& batch) const;
 
-  // Takes in changes that have been committed.
   void Apply(const IndexChanges& changes);
 
  private:

@@ -85,18 +85,27 @@ absl::Status Ledger::failure() const {
   return failure_;
 }
 
-absl::StatusOr<std::shared_ptr<const storage::Snapshot>> Ledger::Commit(
-    const View& base, uint64_t sequence, const storage::Batch& batch, const IndexChanges& changes) {
-  RETURN_IF_ERROR(failure());
-  const absl::Status committed = store_->Commit(base.snapshot->sequence(), sequence, batch);
-  auto snapshot = committed.ok() ? store_->Read() : committed;
-  if (snapshot.ok()) {
-    index_.Apply(changes);
-  } else {
-    const absl::MutexLock lock(&mutex_);
-    failure_ = snapshot.status();
+absl::StatusOr<std::shared_ptr<const View>> Ledger::Land(const Sealed& sealed, bool publish) {
+  const absl::Status earlier = failure();
+  std::shared_ptr<const View> view = sealed.view;
+  if (sealed.commit != nullptr) {
+    auto snapshot =
+        earlier.ok() ? sealed.commit->WriteTo(*store_) : sealed.commit->Abandon(earlier);
+    if (!snapshot.ok()) {
+      const absl::MutexLock lock(&mutex_);
+      return failure_ = snapshot.status();
+    }
+    view = std::make_shared<View>(View{*std::move(snapshot), view->head, view->model});
   }
-  return snapshot;
+  RETURN_IF_ERROR(earlier);
+  if (publish) Publish(view);
+  return view;
+}
+
+void Ledger::AwaitNewerThan(const View& view) const {
+  const auto is_newer = [&] { return view_.get() != &view || !failure_.ok(); };
+  const absl::ReaderMutexLock lock(&mutex_);
+  mutex_.AwaitWithTimeout(absl::Condition(&is_newer), absl::Seconds(1));
 }
 
 void Ledger::Publish(std::shared_ptr<const View> view) {

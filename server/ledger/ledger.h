@@ -11,6 +11,7 @@
 #include "absl/time/time.h"
 #include "server/ledger/head.h"
 #include "server/ledger/index.h"
+#include "server/ledger/sealed_commit.h"
 #include "server/match/rules.h"
 #include "server/model/schema.h"
 #include "storage/store.h"
@@ -34,6 +35,12 @@ struct View {
   std::shared_ptr<const CompiledModel> model;  // Null until the first is applied.
 };
 
+// What a transaction hands to the store.
+struct Sealed {
+  std::shared_ptr<SealedCommit> commit;  // Null if nothing changed.
+  std::shared_ptr<const View> view;      // As it will be.
+};
+
 // Thread-safe. It changes only through a Transaction, and through one at a time.
 class Ledger {
  public:
@@ -50,6 +57,12 @@ class Ledger {
   // A version of the model that `view` has.
   absl::StatusOr<std::shared_ptr<const CompiledModel>> ModelAt(const View& view, int64_t version);
 
+  // Commits and syncs, in the order of sealing. Gives the new view, which readers get if `publish`.
+  absl::StatusOr<std::shared_ptr<const View>> Land(const Sealed& sealed, bool publish);
+
+  // For a reader whose view the index was ahead of. Gives up after a while.
+  void AwaitNewerThan(const View& view) const;
+
   // The error of the commit that failed, if one has. None succeeds after it.
   absl::Status failure() const;
 
@@ -59,11 +72,6 @@ class Ledger {
   Ledger(std::unique_ptr<storage::Store> store, Clock clock, uint64_t secret)
       : store_(std::move(store)), clock_(std::move(clock)), hasher_(secret) {}
 
-  // Commits `batch` on top of `base`, and brings the index up to it.
-  absl::StatusOr<std::shared_ptr<const storage::Snapshot>> Commit(const View& base,
-                                                                  uint64_t sequence,
-                                                                  const storage::Batch& batch,
-                                                                  const IndexChanges& changes);
   void Publish(std::shared_ptr<const View> view);
 
   const std::unique_ptr<storage::Store> store_;

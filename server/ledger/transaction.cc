@@ -208,32 +208,42 @@ void Transaction::Shelve() {
   records_.clear();
 }
 
-absl::Status Transaction::Checkpoint() {
+Sealed Transaction::Seal() {
   Shelve();
   prefetched_.clear();
   now_.reset();
-  if (is_scratch()) return absl::OkStatus();
+  if (std::exchange(is_ahead_, false) && ledger_.failure().ok()) base_ = ledger_.view();
   const IndexChanges index_changes = index_.TakeChanges();
   changed_ |= index_changes.size() > 0;
-  if (!changed_) return absl::OkStatus();
+  if (!changed_) return {nullptr, base_};
 
   storage::Batch batch;
   ledger_.index_.Store(index_changes, head_, batch);
+  ledger_.index_.Apply(index_changes);
   batch.Put(StoreKey(Table::kHead, 0), Encode(head_));
   log_.Flush(batch);
   for (auto& [key, value] : values_) batch.changes.push_back({key, std::move(value)});
   values_.clear();
 
   sequence_ = sequence();
-  ASSIGN_OR_RETURN(auto snapshot, ledger_.Commit(*base_, sequence_, batch, index_changes));
-  base_ = std::make_shared<View>(View{std::move(snapshot), head_, model_});
+  auto commit = std::make_shared<SealedCommit>(base_->snapshot, sequence_, std::move(batch));
+  base_ = std::make_shared<View>(View{commit, head_, model_});
   changed_ = false;
-  return absl::OkStatus();
+  is_ahead_ = true;
+  return {std::move(commit), base_};
 }
 
-absl::Status Transaction::Commit() {
-  RETURN_IF_ERROR(Checkpoint());
-  if (!is_scratch()) ledger_.Publish(base_);
+absl::Status Transaction::Checkpoint() { return Settle(/*publish=*/false); }
+
+absl::Status Transaction::Commit() { return Settle(/*publish=*/true); }
+
+absl::Status Transaction::Settle(bool publish) {
+  if (is_scratch()) {
+    Shelve();
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(base_, ledger_.Land(Seal(), publish));
+  is_ahead_ = false;
   return absl::OkStatus();
 }
 

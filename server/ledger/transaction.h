@@ -29,7 +29,7 @@ struct Placed {
   bool linked() const { return entity != nullptr && entity->linked; }
 };
 
-// Not thread-safe. Pointers to records last until the next Shelve, Checkpoint or Commit.
+// Not thread-safe. Pointers to records last until the next Shelve, Seal or commit.
 class Transaction {
  public:
   enum class Kind {
@@ -97,6 +97,9 @@ class Transaction {
   // Packs the loaded records into their stored form. Done often, it keeps the work within the
   // processor's cache.
   void Shelve();
+  // Hands over the changes so far, for Ledger::Land, and goes on as if they were committed. The
+  // index has them at once. What it sealed before must have been landed and published.
+  Sealed Seal();
   // Commits, but leaves readers with what they saw, so that a long job shows all at once.
   absl::Status Checkpoint();
   // After an error the transaction is of no use.
@@ -112,6 +115,7 @@ class Transaction {
     bool changed = false;
   };
 
+  absl::Status Settle(bool publish);
   void FileReferences(const Record& record, const Golden& after);
 
   Ledger& ledger_;
@@ -122,6 +126,7 @@ class Transaction {
   uint64_t sequence_;
   std::optional<Nanos> now_;
   bool changed_ = false;
+  bool is_ahead_ = false;  // Whether base_ is a sealed commit.
   bool overtaken_ = false;
   size_t scratch_bytes_ = 0;
 
