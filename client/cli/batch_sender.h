@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,16 +24,22 @@ class BatchSender {
                                               const v1::IncorporateResponse& answer)>;
 
   // `settings` is what every batch says besides its entities.
-  BatchSender(const client::Connection& hub, v1::IncorporateRequest settings, OnAnswer on_answer);
+  BatchSender(const client::Connection& hub, v1::IncorporateRequest settings,
+              std::optional<v1::FullLoad> full, OnAnswer on_answer);
 
   // Names the file of the entities that follow. `file` must outlive the sender.
   absl::Status StartFile(absl::string_view file);
 
-  // Takes the one entity of `single`, and sends the batch if it is full or has waited.
-  absl::Status Add(v1::IncorporateRequest& single);
+  // Takes the one entity of `single`, and sends the batch if it is full or has waited. `text`
+  // comes back with its result.
+  absl::Status Add(v1::IncorporateRequest& single, absl::string_view text);
 
   // Sends what there is, and takes the answers that have come.
   absl::Status Flush();
+
+  // After the last entity of a full load, has the hub delete some of those that the load lacked.
+  // Their results go to OnAnswer too. Returns whether more remain.
+  absl::StatusOr<bool> Sweep();
 
   // Flushes, and waits for every answer.
   absl::Status Finish();
@@ -41,18 +48,22 @@ class BatchSender {
   struct Batch {
     absl::string_view file;
     std::vector<Sent> sent;
+    bool sweeps = false;
   };
 
+  absl::Status Drain();
   absl::Status Send();
   absl::Status TakeAnswer();
 
   const std::unique_ptr<client::Stream> stream_;
   v1::IncorporateRequest settings_;
+  std::optional<v1::FullLoad> full_;  // Until the first message has taken it.
   const OnAnswer on_answer_;
   Batch filling_;
   std::string bytes_;  // The entities of `filling_`, as a serialised IncorporateRequest.
   absl::Time filling_since_;
   std::deque<Batch> unanswered_;
+  int64_t unswept_ = 0;
   absl::Status failure_;
 };
 

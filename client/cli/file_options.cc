@@ -56,7 +56,7 @@ absl::StatusOr<std::map<std::string, std::string>> ParseTargets(const Arguments&
 std::vector<Option> WithFileOptions(std::vector<Option> options) {
   options.insert(
       options.end(),
-      {{"--format csv|tsv|json|jsonl", "If the extension and the first character do not tell"},
+      {{"--format csv|tsv|json|jsonl|xml", "If the extension and the first character do not tell"},
        {"--encoding NAME", "Such as windows-1252 or utf-16 (default: UTF-8)"},
        {"--id COLUMN", "The column that holds the source's ids (default: id)"},
        {"--map COLUMN=FIELD...", "Read a column as a field of another name; may repeat"},
@@ -71,7 +71,9 @@ std::vector<Option> WithFileOptions(std::vector<Option> options) {
 absl::StatusOr<formats::ReadOptions> ParseFileOptions(const Arguments& args) {
   formats::ReadOptions options;
   if (const std::string format = args.Get("--format"); !format.empty()) {
-    options.format = format.starts_with("json") ? formats::Format::kJson : formats::Format::kCsv;
+    options.format = format == "xml"              ? formats::Format::kXml
+                     : format.starts_with("json") ? formats::Format::kJson
+                                                  : formats::Format::kCsv;
   }
   options.encoding = args.Get("--encoding");
   options.id_column = ColumnKey(args.Get("--id", "id"));

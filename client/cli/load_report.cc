@@ -123,7 +123,7 @@ std::string LoadReport::Reach() const {
   if (entities_ == 0) return "No entity was acknowledged.";
   return absl::StrCat("The hub acknowledged ", Count(entities_, "entity", "entities"), ", up to ",
                       last_file_, ", line ", last_line_, ".",
-                      dry_run_ ? "" : " Run the load again to finish it.");
+                      dry_run_ ? "" : " It is safe to run the load again.");
 }
 
 }  // namespace ingot::cli

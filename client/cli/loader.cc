@@ -34,10 +34,10 @@ absl::Status CheckSource(const OpenFile& file, const v1::Entity& first) {
                           "the entity has no _source; name its source with --source");
 }
 
-absl::Status SendFile(const OpenFile& file, bool has_default_source, BatchSender& sender) {
+absl::Status SendFile(const OpenFile& file, const LoadPlan& plan, BatchSender& sender) {
   RETURN_IF_ERROR(sender.StartFile(file.input->name()));
   std::vector<char> block(64 * limits::kKiB);
-  bool source_checked = has_default_source;
+  bool source_checked = !plan.settings.source().empty();
   while (!interrupted) {
     google::protobuf::Arena arena(block.data(), block.size());
     auto& single = *google::protobuf::Arena::CreateMessage<v1::IncorporateRequest>(&arena);
@@ -49,9 +49,31 @@ absl::Status SendFile(const OpenFile& file, bool has_default_source, BatchSender
       continue;
     }
     if (!std::exchange(source_checked, true)) RETURN_IF_ERROR(CheckSource(file, entity));
-    RETURN_IF_ERROR(sender.Add(single));
+    RETURN_IF_ERROR(sender.Add(single, plan.rejects == nullptr ? "" : file.reader->RowText()));
   }
   return absl::CancelledError("the load was interrupted");
+}
+
+absl::Status DeleteMissing(BatchSender& sender) {
+  while (!interrupted) {
+    ASSIGN_OR_RETURN(const bool more, sender.Sweep());
+    if (!more) return absl::OkStatus();
+  }
+  return absl::CancelledError("the load was interrupted before all missing entities were deleted");
+}
+
+absl::Status WriteOut(const LoadPlan& plan, const std::vector<Sent>& sent,
+                      const v1::IncorporateResponse& answer) {
+  for (int i = 0; i < answer.results_size(); ++i) {
+    const v1::EntityResult& result = answer.results(i);
+    if (plan.results != nullptr) {
+      formats::AppendResultJson(plan.results->text(), sent[i].source, sent[i].id, result);
+    }
+    const bool rejected = result.outcome() == v1::OUTCOME_QUARANTINED && sent[i].line != 0;
+    if (plan.rejects != nullptr && rejected) plan.rejects->Add(sent[i].text);
+  }
+  if (plan.results != nullptr) RETURN_IF_ERROR(plan.results->Flush());
+  return plan.rejects == nullptr ? absl::OkStatus() : plan.rejects->Flush();
 }
 
 // 0 if any file is a pipe.
@@ -90,26 +112,24 @@ absl::StatusOr<std::vector<OpenFile>> OpenFiles(const std::vector<std::string>& 
   return files;
 }
 
-absl::Status LoadFiles(const client::Connection& hub, const v1::IncorporateRequest& settings,
-                       const std::vector<OpenFile>& files, LoadReport& report, Output* results) {
+absl::Status LoadFiles(const client::Connection& hub, const LoadPlan& plan,
+                       const std::vector<OpenFile>& files, LoadReport& report) {
   CatchInterrupts();
   Progress progress(TotalBytes(files));
   const auto on_answer = [&](absl::string_view file, const std::vector<Sent>& sent,
                              const v1::IncorporateResponse& answer) {
-    for (int i = 0; i < answer.results_size(); ++i) {
-      report.Add(file, sent[i], answer.results(i));
-      if (results == nullptr) continue;
-      formats::AppendResultJson(results->text(), sent[i].source, sent[i].id, answer.results(i));
-    }
+    for (int i = 0; i < answer.results_size(); ++i) report.Add(file, sent[i], answer.results(i));
     progress.Show(BytesRead(files), report.entities());
-    return results == nullptr ? absl::OkStatus() : results->Flush();
+    return WriteOut(plan, sent, answer);
   };
-  BatchSender sender(hub, settings, on_answer);
+  BatchSender sender(hub, plan.settings, plan.full, on_answer);
   absl::Status status;
   for (const OpenFile& file : files) {
-    if (status.ok()) status = SendFile(file, !settings.source().empty(), sender);
+    if (status.ok()) status = SendFile(file, plan, sender);
   }
+  if (status.ok() && plan.full) status = DeleteMissing(sender);
   status.Update(sender.Finish());
+  if (plan.rejects != nullptr) status.Update(plan.rejects->Finish());
   return status;
 }
 

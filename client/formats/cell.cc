@@ -3,6 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "client/formats/record_json.h"
+#include "client/formats/spelling.h"
 #include "client/formats/values.h"
 
 namespace ingot::formats {
@@ -43,7 +44,7 @@ absl::Status ReadCell(absl::string_view text, const FieldPath& path, JsonParser&
 
 std::string CellText(const v1::Value& value, const v1::Field& field) {
   if (!value.has_group() && !value.has_collection()) return ScalarText(value);
-  if (!field.members().empty()) return JsonText(value, field);
+  if (value.has_group() || !field.members().empty()) return JsonText(value, field);
   std::string joined;
   for (const v1::Item& item : value.collection().items()) {
     const std::string text = ScalarText(item.value());
@@ -53,9 +54,9 @@ std::string CellText(const v1::Value& value, const v1::Field& field) {
   return joined;
 }
 
-bool LooksLikeFormula(absl::string_view text) {
+bool NeedsApostrophe(absl::string_view text) {
   while (!text.empty() && text.front() == '\'') text.remove_prefix(1);
-  return !text.empty() && absl::StrContains("=+-@\t\r", text.front());
+  return !text.empty() && (absl::StrContains("=+-@\t\r", text.front()) || LostDigits(text));
 }
 
 }  // namespace ingot::formats

@@ -17,8 +17,8 @@ absl::Status ReadCell(absl::string_view text, const FieldPath& path, JsonParser&
 // The text that ReadCell reads as `value`, which is one of `field`'s.
 std::string CellText(const v1::Value& value, const v1::Field& field);
 
-// Whether a spreadsheet would run `text`, apostrophes before it aside. An export puts one more
-// apostrophe before such text, and a load takes one off.
-bool LooksLikeFormula(absl::string_view text);
+// Whether `text`, apostrophes before it aside, looks like a formula or a rounded number. An export
+// puts one more apostrophe before such text, and a load takes one off.
+bool NeedsApostrophe(absl::string_view text);
 
 }  // namespace ingot::formats

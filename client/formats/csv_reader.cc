@@ -27,7 +27,11 @@ bool IsTotalsLabel(absl::string_view id) {
 
 absl::string_view CellOf(const Row& row, const Column& column) {
   const absl::string_view cell = row.cells[column.index];
-  return absl::StartsWith(cell, "'") && LooksLikeFormula(cell) ? cell.substr(1) : cell;
+  return absl::StartsWith(cell, "'") && NeedsApostrophe(cell) ? cell.substr(1) : cell;
+}
+
+absl::string_view WithoutLineEnd(absl::string_view text) {
+  return absl::StripSuffix(absl::StripSuffix(text, "\n"), "\r");
 }
 
 class CsvReader : public EntityReader {
@@ -67,10 +71,19 @@ class CsvReader : public EntityReader {
     ASSIGN_OR_RETURN(const Row* row, table_.Next());
     if (row == nullptr) return Step::kEnd;
     entity.set_line(row->line);
+    text_ = WithoutLineEnd(row->text);
     if (const absl::Status read = ReadRow(*row, entity); !read.ok()) {
       MarkUnreadable(entity, row->text, read.message());
     }
     return Step::kGot;
+  }
+
+  absl::string_view RowText() const override { return text_; }
+
+  Frame RowFrame() const override {
+    const absl::string_view header = WithoutLineEnd(table_.header_text());
+    const std::string line_end = absl::EndsWith(table_.header_text(), "\r\n") ? "\r\n" : "\n";
+    return {absl::StrCat(header, line_end), line_end, line_end};
   }
 
   std::vector<std::string> Notes() const override {
@@ -96,7 +109,7 @@ class CsvReader : public EntityReader {
       const absl::string_view cell = CellOf(row, column);
       const bool clears = options_.blank_clears && column.role == Role::kField && !column.stray;
       if (cell.empty() && !clears) continue;
-      if (NeedsEveryDigit(column.path.type) && LostDigits(cell)) {
+      if (NeedsEveryDigit(column.path.type) && LostDigits(row.cells[column.index])) {
         return absl::InvalidArgumentError(
             absl::StrCat("in column ", Quoted(column.name), ", a spreadsheet has rounded ",
                          Quoted(cell), "; format the column as text and export it again"));
@@ -111,7 +124,9 @@ class CsvReader : public EntityReader {
   }
 
   // Any cell may have slipped from its place, so only a source and an id that lead are believed.
+  // A row with no line end may be where the file was cut, even within its id.
   void NameBrokenRow(const Row& row, v1::Entity& entity) {
+    if (WithoutLineEnd(row.text) == row.text) return;
     for (const Column& column : columns_) {
       const bool names_it = column.role == Role::kId || column.role == Role::kSource;
       const auto place = static_cast<size_t>(&column - columns_.data());
@@ -130,6 +145,7 @@ class CsvReader : public EntityReader {
   std::vector<ColumnSpelling> spellings_;  // One for each of `columns_`.
   const ReadOptions& options_;
   int64_t last_line_ = 0;
+  absl::string_view text_;
   JsonParser json_;
 };
 
@@ -137,11 +153,12 @@ class CsvReader : public EntityReader {
 
 absl::StatusOr<std::unique_ptr<EntityReader>> OpenCsvReader(Input& input, const v1::Model& model,
                                                             const ReadOptions& options) {
-  ASSIGN_OR_RETURN(CsvTable table, CsvTable::Open(input, ScoreByModel(model, options)));
+  const ReadOptions merged = WithSourceColumns(options, model, options.source);
+  ASSIGN_OR_RETURN(CsvTable table, CsvTable::Open(input, ScoreByModel(model, merged)));
   if (table.header().empty()) {
     return absl::InvalidArgumentError(absl::StrCat(input.name(), " is empty: it has no header"));
   }
-  auto columns = BindColumns(table.header(), model, options);
+  auto columns = BindColumns(table.header(), model, merged);
   if (!columns.ok()) return ErrorAt(input.name(), table.header_line(), columns.status().message());
   auto reader = std::make_unique<CsvReader>(std::move(table), *std::move(columns), options);
   RETURN_IF_ERROR(reader->Settle(input.name()));

@@ -138,6 +138,7 @@ absl::StatusOr<const Row*> CsvTable::Next() {
                      absl::StrCat(Quoted(Trim(row->text)), " is not UTF-8; name the file's ",
                                   "encoding with --encoding, such as windows-1252"));
     }
+    if (row->line == header_line_) header_text_ = std::string(row->text);
     // Files that were joined end to end repeat their header.
     if (row->line <= header_line_ ||
         std::equal(header_.begin(), header_.end(), row->cells.begin(), row->cells.end())) {

@@ -23,6 +23,7 @@ class CsvTable {
 
   // The columns' names, some of which may be blank. Empty if the file is.
   const std::vector<std::string>& header() const { return header_; }
+  const std::string& header_text() const { return header_text_; }  // With its line end.
   int64_t header_line() const { return header_line_; }
   bool has_title() const { return has_title_; }  // Whether text above the header is passed over.
   char delimiter() const { return delimiter_; }
@@ -41,6 +42,7 @@ class CsvTable {
   Input* input_;
   char delimiter_ = ',';
   std::vector<std::string> header_;
+  std::string header_text_;
   int64_t header_line_ = 0;
   bool has_title_ = false;
   size_t named_width_ = 0;   // Up to the last column that has a name.

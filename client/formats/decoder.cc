@@ -9,16 +9,18 @@
 
 namespace ingot::formats {
 
-absl::StatusOr<std::unique_ptr<Decoder>> Decoder::Open(const std::string& encoding) {
+absl::StatusOr<std::unique_ptr<Decoder>> Decoder::Open(const std::string& from,
+                                                       const std::string& to) {
   auto decoder = std::make_unique<Decoder>();
   UErrorCode error = U_ZERO_ERROR;
-  decoder->from_.adoptInstead(ucnv_open(encoding.c_str(), &error));
-  decoder->to_.adoptInstead(ucnv_open("UTF-8", &error));
+  decoder->from_.adoptInstead(ucnv_open(from.c_str(), &error));
+  decoder->to_.adoptInstead(ucnv_open(to.c_str(), &error));
   ucnv_setToUCallBack(decoder->from_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
                       &error);
   if (U_FAILURE(error)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "--encoding ", Quoted(encoding), " is unknown; try a name such as windows-1252 or utf-16"));
+    return absl::InvalidArgumentError(
+        absl::StrCat("--encoding ", Quoted(from == "UTF-8" ? to : from),
+                     " is unknown; try a name such as windows-1252 or utf-16"));
   }
   return decoder;
 }

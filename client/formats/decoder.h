@@ -1,4 +1,4 @@
-// Turns text in a named encoding into UTF-8.
+// Turns text in a named encoding into UTF-8, or back.
 #pragma once
 
 #include <unicode/ucnv.h>
@@ -14,8 +14,9 @@ namespace ingot::formats {
 
 class Decoder {
  public:
-  // `encoding` is any name that ICU knows.
-  static absl::StatusOr<std::unique_ptr<Decoder>> Open(const std::string& encoding);
+  // Each is any name that ICU knows.
+  static absl::StatusOr<std::unique_ptr<Decoder>> Open(const std::string& from,
+                                                       const std::string& to = "UTF-8");
 
   // Appends the next piece of the stream to `text`; an empty piece ends it. False at bytes that
   // the encoding lacks, with all before them appended.

@@ -28,6 +28,9 @@ enum class Role {
 
 Role RoleOf(absl::string_view name);
 
+// For a set of roles in one number.
+inline unsigned RoleBit(Role role) { return 1U << static_cast<unsigned>(role); }
+
 // A field, or a member of a group.
 struct FieldPath {
   std::string field;

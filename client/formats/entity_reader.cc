@@ -3,11 +3,12 @@
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
+#include "client/formats/child_reader.h"
 #include "client/formats/csv_reader.h"
 #include "client/formats/json_reader.h"
+#include "client/formats/xml_reader.h"
 
 namespace ingot::formats {
 namespace {
@@ -27,11 +28,9 @@ absl::StatusOr<Format> FindFormat(Input& input) {
       absl::AsciiStrToLower(std::filesystem::path(input.name()).extension().string());
   if (extension == ".csv" || extension == ".tsv") return Format::kCsv;
   if (extension == ".json" || extension == ".jsonl" || extension == ".ndjson") return Format::kJson;
+  if (extension == ".xml") return Format::kXml;
   ASSIGN_OR_RETURN(const char first, FirstCharacter(input));
-  if (first == '<') {
-    return absl::InvalidArgumentError(
-        absl::StrCat(input.name(), " looks like XML; only CSV and JSON are read (see --format)"));
-  }
+  if (first == '<') return Format::kXml;
   return first == '{' || first == '[' || first == ' ' ? Format::kJson : Format::kCsv;
 }
 
@@ -39,7 +38,9 @@ absl::StatusOr<Format> FindFormat(Input& input) {
 
 absl::StatusOr<std::unique_ptr<EntityReader>> OpenReader(Input& input, const v1::Model& model,
                                                          const ReadOptions& options) {
+  if (!options.collection.empty()) return OpenChildReader(input, model, options);
   ASSIGN_OR_RETURN(const Format format, options.format ? *options.format : FindFormat(input));
+  if (format == Format::kXml) return OpenXmlReader(input, model, options);
   return format == Format::kCsv ? OpenCsvReader(input, model, options)
                                 : OpenJsonReader(input, model, options);
 }

@@ -13,6 +13,15 @@
 
 namespace ingot::formats {
 
+// The text around rows that makes a file of them.
+struct Frame {
+  std::string head;
+  std::string between;
+  std::string tail;
+
+  bool operator==(const Frame&) const = default;
+};
+
 class EntityReader {
  public:
   virtual ~EntityReader() = default;
@@ -20,6 +29,10 @@ class EntityReader {
   // Fills the empty `entity` on kGot. A row that cannot be read is an entity too, with
   // `unreadable` set; an error means that the rest of the file cannot be read.
   virtual absl::StatusOr<Step> Next(v1::Entity& entity) = 0;
+
+  // The last entity as the file has it, with no line end. It holds until the next is read.
+  virtual absl::string_view RowText() const = 0;
+  virtual Frame RowFrame() const = 0;
 
   // What was settled about the file that its sender may want to know.
   virtual std::vector<std::string> Notes() const { return {}; }

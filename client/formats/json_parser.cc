@@ -2,17 +2,16 @@
 
 #include <simdjson.h>
 
-#include <map>
-#include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
-#include "base/text.h"
 #include "client/formats/entity_parts.h"
+#include "client/formats/key_targets.h"
 
 namespace ingot::formats {
 namespace {
@@ -84,7 +83,9 @@ absl::Status ReadItem(json::value& from, v1::Item& item, int depth) {
   for (json::field member : from.get_object()) {
     const absl::string_view key = View(member.unescaped_key());
     if (key != "_op") {
-      RETURN_IF_ERROR(ReadMember(key, member.value(), *item.mutable_fields(), depth));
+      RETURN_IF_ERROR(key == "_value"
+                          ? ReadNew(key, member.value(), *item.mutable_value(), depth)
+                          : ReadMember(key, member.value(), *item.mutable_fields(), depth));
       continue;
     }
     if (std::exchange(has_op, true)) return Repeated(key);
@@ -160,18 +161,7 @@ absl::Status ReadValue(json::value& from, v1::Value& value, int depth) {
 
 class JsonParser::Impl {
  public:
-  void Rename(const v1::Model& model, const ReadOptions& options) {
-    for (const auto& [key, target] : options.targets) {
-      targets_[key] = {target.empty() ? Role::kIgnored : RoleOf(target),
-                       FindField(model, target).value_or(FieldPath{.field = target})};
-    }
-    if (options.id_column == "id") return;
-    targets_.try_emplace("id", Target{Role::kField, {.field = "id"}});
-    targets_[options.id_column].role = Role::kId;
-    const auto target = options.targets.find(options.id_column);
-    id_field_ =
-        FindField(model, target == options.targets.end() ? options.id_column : target->second);
-  }
+  explicit Impl(KeyTargets targets) : targets_(std::move(targets)) {}
 
   // Runs `read` on the text's one array or object, and stops simdjson's exceptions.
   template <typename Read>
@@ -194,7 +184,7 @@ class JsonParser::Impl {
     unsigned roles_seen = 0;
     for (json::field member : document.get_object()) {
       const absl::string_view key = View(member.unescaped_key());
-      const Target* target = FindTarget(key);
+      const KeyTargets::Target* target = targets_.Find(key);
       const Role role = target == nullptr ? RoleOf(key) : target->role;
       const bool names_it = role == Role::kId || role == Role::kSource;
       if (role == Role::kIgnored || (only_names && !names_it)) continue;
@@ -204,41 +194,25 @@ class JsonParser::Impl {
                             : ReadNew(key, member.value(), ValueAt(entity, target->path), 0));
         continue;
       }
-      const unsigned bit = 1U << static_cast<unsigned>(role);
-      if ((roles_seen & bit) != 0) return Repeated(key);
-      roles_seen |= bit;
+      if ((roles_seen & RoleBit(role)) != 0) return Repeated(key);
+      roles_seen |= RoleBit(role);
       ASSIGN_OR_RETURN(const absl::string_view word, ReadWord(key, member.value()));
       RETURN_IF_ERROR(SetOwnPart(role, word, entity));
     }
-    if (id_field_ && entity.op() != v1::ENTITY_OP_DELETE) {
-      ValueAt(entity, *id_field_).set_text(entity.id());
-    }
+    targets_.FillIdField(entity);
     return absl::OkStatus();
   }
 
  private:
-  struct Target {
-    Role role = Role::kField;
-    FieldPath path;
-  };
-
-  const Target* FindTarget(absl::string_view key) const {
-    if (targets_.empty()) return nullptr;
-    const auto found = targets_.find(LooseName(key));
-    return found == targets_.end() ? nullptr : &found->second;
-  }
-
+  const KeyTargets targets_;
   json::parser parser_;
   std::string padded_;
-  std::map<std::string, Target> targets_;
-  std::optional<FieldPath> id_field_;  // Where the id's key is a field as well.
 };
 
-JsonParser::JsonParser() : impl_(std::make_unique<Impl>()) {}
+JsonParser::JsonParser() : impl_(std::make_unique<Impl>(KeyTargets())) {}
 
-JsonParser::JsonParser(const v1::Model& model, const ReadOptions& options) : JsonParser() {
-  impl_->Rename(model, options);
-}
+JsonParser::JsonParser(const v1::Model& model, const ReadOptions& options)
+    : impl_(std::make_unique<Impl>(KeyTargets(model, options))) {}
 
 JsonParser::~JsonParser() = default;
 

@@ -106,7 +106,8 @@ absl::StatusOr<bool> IsJsonLines(Input& input) {
     if (text.empty()) continue;
     if (left_open) return absl::StartsWith(line.text, "{");
     if (text.front() == '[') return false;
-    if (text.front() != '{' || line.too_long) break;
+    if (line.too_long) break;
+    if (text.front() != '{') continue;  // Such as a comment, which says nothing of the layout.
     if (const size_t length = ValueLength(text); length != kUnknown)
       return length == text.size() || text[length] != ',';
     left_open = true;
@@ -125,12 +126,15 @@ absl::Status CheckBrackets(Input& input) {
 class JsonReader : public EntityReader {
  public:
   JsonReader(Input& input, bool lines, const v1::Model& model, const ReadOptions& options)
-      : input_(input), lines_(lines), parser_(model, options) {}
+      : input_(input),
+        lines_(lines),
+        parser_(model, WithSourceColumns(options, model, options.source)) {}
 
   absl::StatusOr<Step> Next(v1::Entity& entity) override {
     ASSIGN_OR_RETURN(const Piece piece, lines_ ? NextLine(input_) : splitter_.Next(input_));
     if (piece.step != Step::kGot) return piece.step;
     entity.set_line(piece.line);
+    text_ = piece.text;
     if (piece.too_long) {
       MarkUnreadable(entity, piece.text, TooLongReason());
     } else if (const absl::Status read = parser_.ParseEntity(piece.text, entity); !read.ok()) {
@@ -139,11 +143,18 @@ class JsonReader : public EntityReader {
     return Step::kGot;
   }
 
+  absl::string_view RowText() const override { return text_; }
+
+  Frame RowFrame() const override {
+    return lines_ ? Frame{"", "\n", "\n"} : Frame{"[\n", ",\n", "\n]\n"};
+  }
+
  private:
   Input& input_;
   const bool lines_;
   ValueSplitter splitter_;
   JsonParser parser_;
+  absl::string_view text_;
 };
 
 }  // namespace

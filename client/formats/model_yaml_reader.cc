@@ -30,12 +30,25 @@ void ReadSource(const Setting& settings, v1::Source& source) {
       source.add_approve(yaml::Choice<v1::Approval>(element, "kind of write"));
     }
   };
+  const auto add_column = [&](const std::string& name, const std::string& field) {
+    v1::SourceColumn& column = *source.add_columns();
+    column.set_name(name);
+    column.set_field(field);
+  };
+  const auto read_map = [&](const Setting& map) {
+    for (const Setting& entry : yaml::Entries(map)) add_column(entry.name(), yaml::Text(entry));
+  };
+  const auto read_ignore = [&](const Setting& list) {
+    for (const Setting& element : yaml::Elements(list)) add_column(yaml::Text(element), "");
+  };
   yaml::ReadSettings(
       settings,
       {{"one_per_record", [&](auto& s) { source.set_one_per_record(yaml::Boolean(s)); }},
        {"sends", [&](auto& s) { source.set_sends(yaml::Choice<v1::Sends>(s, "value of sends")); }},
        {"approve", read_approve},
-       {"barred", TextsInto(source.mutable_barred())}});
+       {"barred", TextsInto(source.mutable_barred())},
+       {"map", read_map},
+       {"ignore", read_ignore}});
 }
 
 void ReadSources(const Setting& sources, v1::Model& model) {

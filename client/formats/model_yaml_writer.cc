@@ -39,11 +39,26 @@ void WriteTexts(Emitter& out, const char* key, const Texts& texts) {
   out << EndSeq;
 }
 
+void WriteColumns(Emitter& out, const v1::Source& source) {
+  std::vector<std::string> ignored;
+  for (const v1::SourceColumn& column : source.columns()) {
+    if (column.field().empty()) ignored.push_back(column.name());
+  }
+  if (std::ssize(ignored) < source.columns_size()) {
+    out << "map" << BeginMap;
+    for (const v1::SourceColumn& column : source.columns()) {
+      WriteText(out, column.name().c_str(), column.field());
+    }
+    out << EndMap;
+  }
+  WriteTexts(out, "ignore", ignored);
+}
+
 void WriteSources(Emitter& out, const v1::Model& model) {
   std::vector<std::string> plain_names;
   for (const v1::Source& source : model.sources()) {
     if (!source.one_per_record() && source.sends() == v1::SENDS_UNSPECIFIED &&
-        source.approve().empty() && source.barred().empty()) {
+        source.approve().empty() && source.barred().empty() && source.columns().empty()) {
       plain_names.push_back(source.name());
     }
   }
@@ -60,6 +75,7 @@ void WriteSources(Emitter& out, const v1::Model& model) {
     for (const int kind : source.approve()) approve.push_back(EnumWord(v1::Approval{kind}));
     WriteTexts(out, "approve", approve);
     WriteTexts(out, "barred", source.barred());
+    WriteColumns(out, source);
     out << EndMap;
   }
   out << EndMap;

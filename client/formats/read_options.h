@@ -5,19 +5,24 @@
 #include <optional>
 #include <string>
 
+#include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "ingot/v1/model.pb.h"
+#include "ingot/v1/value.pb.h"
 
 namespace ingot::formats {
 
-enum class Format { kCsv, kJson };
+enum class Format { kCsv, kJson, kXml };
 
 // The two ways to read 03/04/2021, and the two ways to read 1.234.
 enum class Convention { kDayFirst, kMonthFirst, kDecimalPoint, kDecimalComma };
 
-// Columns, which in JSON are an entity's own keys, are named here by their LooseName.
+// Columns, which in JSON and XML are an entity's own keys and elements, are named here by their
+// LooseName.
 struct ReadOptions {
   std::optional<Format> format;  // If unset, told by the extension or else the first character.
   std::string encoding;          // UTF-8 if empty.
+  std::string source;            // Of the rows that name none, if it is known.
   std::string id_column = "id";
   std::map<std::string, std::string> targets;  // Column to field. An empty field ignores it.
   bool blank_clears = false;
@@ -25,6 +30,14 @@ struct ReadOptions {
   std::map<std::string, Convention> dates;
   std::map<std::string, Convention> decimals;
   std::optional<absl::TimeZone> zone;  // Of times that have no offset.
+  // If set, each row is an item of this collection. The unspecified op replaces.
+  std::string collection;
+  v1::CollectionOp collection_op = v1::COLLECTION_OP_UPSERT;
 };
+
+// `options` with the columns that the model keeps for `source`. Where both name one column or one
+// field, `options` hold.
+ReadOptions WithSourceColumns(const ReadOptions& options, const v1::Model& model,
+                              absl::string_view source);
 
 }  // namespace ingot::formats

@@ -17,7 +17,7 @@ bool NeedsQuotes(char c) {
 
 // Each cell is followed by a comma, and the row's last is then made its line end.
 void AppendText(std::string& out, absl::string_view text) {
-  const absl::string_view guard = LooksLikeFormula(text) ? "'" : "";
+  const absl::string_view guard = NeedsApostrophe(text) ? "'" : "";
   if (std::none_of(text.begin(), text.end(), NeedsQuotes)) {
     absl::StrAppend(&out, guard, text, ",");
     return;

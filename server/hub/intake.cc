@@ -20,6 +20,9 @@ namespace {
 // touch is seldom packed and unpacked.
 constexpr size_t kRecordsAtHand = 32;
 
+// Few enough that their names and results fit in one message.
+constexpr size_t kDeletesPerSweep = 1000;
+
 absl::Status CheckRequest(const v1::IncorporateRequest& request) {
   if (static_cast<size_t>(request.entities_size()) > limits::kBatchEntities) {
     return absl::InvalidArgumentError(absl::StrCat("the batch has ", request.entities_size(),
@@ -59,11 +62,12 @@ absl::Status Prefetch(Transaction& txn, const std::vector<CheckedWrite>& writes)
 
 void Intake::Submit(Batch& batch, std::function<void()> settled) {
   batch.status_ = refused_ ? absl::CancelledError("an earlier batch failed") : Prepare(batch);
+  ++unconcluded_;
   if (batch.status_.ok() && dry_run_) batch.status_ = TakeDry(batch);
   refused_ = !batch.status_.ok();
   if (refused_ || dry_run_) return settled();
   domain_->Submit({[this, &batch](Transaction& txn) { return Take(txn, batch); },
-                   batch.writes_.size(),
+                   batch.sweep_ != nullptr ? kDeletesPerSweep : batch.writes_.size(),
                    [this, &batch, settled = std::move(settled)](const absl::Status& committed) {
                      batch.status_.Update(committed);
                      failed_ |= !batch.status_.ok();
@@ -72,6 +76,7 @@ void Intake::Submit(Batch& batch, std::function<void()> settled) {
 }
 
 absl::Status Intake::Conclude(Batch& batch) {
+  --unconcluded_;
   RETURN_IF_ERROR(batch.status_);
   // The batch is on disk whatever comes of this: what stays waiting goes in at the next start.
   if (!batch.request_.dry_run())
@@ -86,6 +91,11 @@ absl::Status Intake::Prepare(Batch& batch) {
   if (domain_ == nullptr) {
     domain_ = domain;
     if (request.dry_run()) dry_run_.emplace(domain->ledger(), Transaction::Kind::kScratch);
+    if (batch.full_ != nullptr) {
+      ASSIGN_OR_RETURN(full_, FullLoad::Begin(*batch.full_, domain->ledger().view()->head));
+    }
+  } else if (batch.full_ != nullptr) {
+    return absl::InvalidArgumentError("only the first message of a stream may have `full`");
   } else if (domain != domain_ || request.dry_run() != dry_run_.has_value()) {
     return absl::InvalidArgumentError("all batches of a stream must have one domain and dry_run");
   }
@@ -101,7 +111,18 @@ absl::Status Intake::Prepare(Batch& batch) {
   }
   if (!request.request_id().empty())
     batch.digest_ = DigestRequest(domain->ledger().hasher(), request);
-  return absl::OkStatus();
+  return batch.sweep_ != nullptr ? PrepareSweep(batch) : absl::OkStatus();
+}
+
+// The survey reads every record, so it is kept off the writer's thread.
+absl::Status Intake::PrepareSweep(const Batch& batch) {
+  if (!full_ || unconcluded_ > 0 || !batch.request_.entities().empty()) {
+    return absl::InvalidArgumentError(
+        "a sweep has no entities, and comes when all the batches of a `full` stream are answered");
+  }
+  if (full_->surveyed()) return absl::OkStatus();
+  return domain_->Read(
+      [&](Transaction& txn) { return full_->Survey(txn, batch.request_.source()); });
 }
 
 // A batch that is refused on its own account leaves the commit that it shares to go on.
@@ -111,6 +132,8 @@ absl::Status Intake::Take(Transaction& txn, Batch& batch) {
     batch.status_ = absl::CancelledError("an earlier batch failed");
     return absl::OkStatus();
   }
+  if (batch.sweep_ != nullptr) return Sweep(txn, batch);
+  if (full_) RETURN_IF_ERROR(full_->Note(txn, request));
   const bool remembers = !request.request_id().empty() && !txn.is_scratch();
   if (remembers) {
     RETURN_IF_ERROR(ForgetOldAnswers(txn));
@@ -134,6 +157,24 @@ absl::Status Intake::Take(Transaction& txn, Batch& batch) {
   batch.arrivals_ = admission.TakeArrivals();
   batch.response_.set_sequence(txn.sequence());
   if (remembers) KeepAnswer(txn, request.request_id(), batch.digest_, batch.response_);
+  return absl::OkStatus();
+}
+
+absl::Status Intake::Sweep(Transaction& txn, Batch& batch) {
+  const Delivery delivery = {.mode = v1::WRITE_MODE_MERGE, .origin = batch.request_.origin()};
+  Admission admission(hub_, txn);
+  for (size_t i = 0; i < kDeletesPerSweep; ++i) {
+    ASSIGN_OR_RETURN(const std::optional<v1::Entity> entity, full_->NextDelete(txn));
+    if (!entity) break;
+    const CheckedWrite write = ReadWrite(txn.schema(), *entity, delivery.defaults);
+    ASSIGN_OR_RETURN(const Result result,
+                     admission.Admit(*entity, delivery, write, txn.model().get()));
+    ShowResult(txn, result, *batch.response_.add_results());
+    batch.sweep_->add_swept(absl::StrCat(entity->source(), ":", entity->id()));
+    if (txn.records_held() >= kRecordsAtHand) txn.Shelve();
+  }
+  batch.response_.set_sequence(txn.sequence());
+  batch.sweep_->set_remaining(static_cast<int64_t>(full_->remaining()));
   return absl::OkStatus();
 }
 

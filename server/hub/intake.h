@@ -9,6 +9,7 @@
 #include "absl/status/status.h"
 #include "ingot/v1/hub_service.pb.h"
 #include "server/hub/admission.h"
+#include "server/hub/full_load.h"
 #include "server/hub/hub.h"
 
 namespace ingot {
@@ -21,12 +22,19 @@ class Intake {
    public:
     Batch(const v1::IncorporateRequest& request, v1::IncorporateResponse& response)
         : request_(request), response_(response) {}
+    Batch(const v1::IncorporateStreamRequest& request, v1::IncorporateStreamResponse& response)
+        : request_(request.batch()),
+          response_(*response.mutable_batch()),
+          full_(request.has_full() ? &request.full() : nullptr),
+          sweep_(request.sweep() ? &response : nullptr) {}
 
    private:
     friend class Intake;
 
     const v1::IncorporateRequest& request_;
     v1::IncorporateResponse& response_;
+    const v1::FullLoad* full_ = nullptr;
+    v1::IncorporateStreamResponse* sweep_ = nullptr;  // If it is one, its answer.
     Delivery delivery_;
     std::shared_ptr<const CompiledModel> model_;
     std::vector<CheckedWrite> writes_;  // Checked under model_.
@@ -46,12 +54,17 @@ class Intake {
 
  private:
   absl::Status Prepare(Batch& batch);
+  absl::Status PrepareSweep(const Batch& batch);
   absl::Status Take(Transaction& txn, Batch& batch);
+  absl::Status Sweep(Transaction& txn, Batch& batch);
   absl::Status TakeDry(Batch& batch);
 
   Hub& hub_;
   Domain* domain_ = nullptr;
   std::optional<Transaction> dry_run_;
+  // The writer's while any batch is unconcluded, and this thread's otherwise.
+  std::optional<FullLoad> full_;
+  int unconcluded_ = 0;
   // Whether a batch has failed: on this thread, and on the writer's.
   bool refused_ = false;
   bool failed_ = false;

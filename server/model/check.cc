@@ -126,6 +126,30 @@ absl::Status CheckFields(const v1::Model& model, const Fields& fields, const std
   return absl::OkStatus();
 }
 
+bool IsColumnTarget(const v1::Model& model, absl::string_view target) {
+  if (target == "id" || target == "_source" || target == "_time" || target == "_op") return true;
+  const size_t dot = target.find('.');
+  return absl::c_any_of(model.fields(), [&](const v1::Field& field) {
+    return field.name() == target.substr(0, dot) &&
+           (dot == absl::string_view::npos || HasNamed(field.members(), target.substr(dot + 1)));
+  });
+}
+
+absl::Status CheckColumns(const v1::Model& model, const v1::Source& source) {
+  absl::flat_hash_set<std::string> names;
+  for (const v1::SourceColumn& column : source.columns()) {
+    if (column.name().empty() || !names.insert(LooseName(column.name())).second) {
+      return Invalid("source ", source.name(), " names the column \"", column.name(),
+                     "\", which is blank or named twice");
+    }
+    if (!column.field().empty() && !IsColumnTarget(model, column.field())) {
+      return Invalid("source ", source.name(), " maps ", column.name(), " to ", column.field(),
+                     ", which is no field");
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckSources(const v1::Model& model) {
   if (model.sources().empty()) return Invalid("the model needs at least one source");
   absl::flat_hash_set<absl::string_view> names;
@@ -152,6 +176,7 @@ absl::Status CheckSources(const v1::Model& model) {
         return Invalid("source ", name, " is barred from ", field, ", which is no field");
       }
     }
+    RETURN_IF_ERROR(CheckColumns(model, source));
   }
   return absl::OkStatus();
 }

@@ -54,10 +54,21 @@ std::vector<Setting> SettingsOf(const v1::Source& source) {
   for (const int approval : source.approve()) {
     approvals.push_back(Word(v1::Approval_Name(approval), "APPROVAL_"));
   }
+  std::vector<std::string> mapped;
+  std::vector<std::string> ignored;
+  for (const v1::SourceColumn& column : source.columns()) {
+    if (column.field().empty()) {
+      ignored.push_back(column.name());
+    } else {
+      mapped.push_back(absl::StrCat(column.name(), ": ", column.field()));
+    }
+  }
   return {{"one_per_record", Truth(source.one_per_record()), false},
           {"sends", Word(v1::Sends_Name(source.sends()), "SENDS_"), false},
           {"approve", List(approvals), false},
-          {"barred", List(source.barred()), false}};
+          {"barred", List(source.barred()), false},
+          {"map", List(mapped), false},
+          {"ignore", List(ignored), false}};
 }
 
 std::vector<Setting> SettingsOf(const v1::Model& model) {

@@ -103,7 +103,7 @@ class Stream : public IncorporateReactor {
   void SubmitNewest() {
     Exchange& exchange = *in_flight_.emplace_back(std::move(incoming_));
     ReadNext();
-    exchange.batch.emplace(exchange.request->batch(), *exchange.response->mutable_batch());
+    exchange.batch.emplace(*exchange.request, *exchange.response);
     intake_.Submit(*exchange.batch, [this, &exchange] { Note(exchange.settled, true); });
   }
 

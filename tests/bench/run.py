@@ -6,12 +6,13 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from tests.bench import feed_workload
+from tests.bench import feed_workload, formats_workload
 from tests.bench.measuring import Report, WrongResult
 
 # A workload takes a number of entities and an empty folder. It checks its result, and reports.
 WORKLOADS: dict[str, Callable[[int, Path], Report]] = {
     "feed": feed_workload.run,
+    "formats": formats_workload.run,
 }
 
 

@@ -14,7 +14,8 @@ open: true
 region: GB
 sources:
   crm:
-  erp: {one_per_record: true, sends: snapshots, approve: [create, delete], barred: [tier]}
+  erp: {one_per_record: true, sends: snapshots, approve: [create, delete], barred: [tier],
+        map: {Firm No: id}, ignore: ["#3"]}
 fields:
   name: {type: text, required: true, ignore: ["null", "a: b"], renamed_from: title}
   tier: {type: enum, values: [gold, 1], rank: [erp], survive: max}
@@ -35,7 +36,8 @@ constexpr char kEverySettingRead[] = R"(
   domain: "customer" open: true region: "GB"
   sources { name: "crm" }
   sources { name: "erp" one_per_record: true sends: SENDS_SNAPSHOTS
-            approve: [APPROVAL_CREATE, APPROVAL_DELETE] barred: "tier" }
+            approve: [APPROVAL_CREATE, APPROVAL_DELETE] barred: "tier"
+            columns { name: "Firm No" field: "id" } columns { name: "#3" } }
   fields { name: "name" type: FIELD_TYPE_TEXT required: true ignore: ["null", "a: b"]
            renamed_from: "title" }
   fields { name: "tier" type: FIELD_TYPE_ENUM values: ["gold", "1"] rank: "erp"

@@ -65,6 +65,9 @@ class ReadersTest : public testing::Test {
 
   Lines Csv(const std::string& text) { return Read("v.csv", text); }
   Lines Json(const std::string& text) { return Read("v.json", text); }
+  Lines Xml(const std::string& entities) {
+    return Read("v.xml", "<batch src='crm'>" + entities + "</batch>");
+  }
 
   // What the cells of one column become.
   Lines Column(const std::string& field, const Lines& cells, const std::string& delimiter = ";") {
@@ -244,6 +247,8 @@ TEST_F(ReadersTest, JsonReadsTheSameInEveryLayout) {
        }) {
     EXPECT_THAT(Read("unnamed", text), ElementsAre("1 name=]}\"", "2")) << text;
   }
+  EXPECT_THAT(Json("// Vendors\n[\n{\"id\":1,\"sites\":[\n{\"id\":2}\n]}\n]\n"),
+              ElementsAre(BadRow("bad @1", "JSON"), R"(1 sites=[{"id":"2"}])"));
   EXPECT_THAT(Json("[{\"id\":1},\n{\"id\":"), Refused("line 2", "cut short"));
 }
 
@@ -253,14 +258,12 @@ TEST_F(ReadersTest, JsonKeepsDigitsOpsAndTimes) {
                    R"("name":null,"address":{"op":"x"},)"
                    R"("sites":{"items":[{"_op":"DELETE","kind":"x"}],"op":"UPSERT"}})"),
               ElementsAre("12345678901234567890123 name=null credit_limit=0.10000000000000000001 "
-                          R"(address={"op":"x"} sites=[{"kind":"x"}])"));
+                          R"(address={"op":"x"} )"
+                          R"(sites={"op":"UPSERT","items":[{"_op":"DELETE","kind":"x"}]})"));
   const v1::Entity& entity = entities_[0];
   EXPECT_EQ(entity.source(), "crm");
   EXPECT_EQ(entity.op(), v1::ENTITY_OP_CREATE);
   EXPECT_EQ(entity.time().text(), "T");
-  const v1::Collection& sites = entity.fields().at("sites").collection();
-  EXPECT_EQ(sites.op(), v1::COLLECTION_OP_UPSERT);
-  EXPECT_EQ(sites.items(0).op(), v1::COLLECTION_OP_DELETE);
 }
 
 TEST_F(ReadersTest, ABadJsonLineSpoilsNoOther) {
@@ -284,6 +287,79 @@ TEST_F(ReadersTest, ABadJsonLineSpoilsNoOther) {
     EXPECT_THAT(Json(line + "\n{\"id\":9}\n"), ElementsAre(BadRow("bad", reason), "9")) << line;
     EXPECT_EQ(entities_[0].unreadable().text(), line);
   }
+}
+
+TEST_F(ReadersTest, XmlReadsTheSameHoweverItIsSaved) {
+  for (const std::string& text : Lines{
+           "<batch><v><id>1</id><name>Zoë &amp; Co</name></v><v><id>2</id></v></batch>",
+           "\uFEFF<?xml version='1.0'?>\r\n<!-- c -->\r\n<batch>\r\n <v>\r\n  <ID>\r\n 1 </ID>"
+           "<Name><![CDATA[Zoë & Co]]></Name>\r\n </v>\r\n <v><id>2</id></v>\r\n</batch>\r\n",
+           "<?xml version='1.0' encoding='ISO-8859-1'?><batch><v><name>Zo\xEB &#38; Co</name>"
+           "<id>1</id></v><v><id>2</id></v></batch>",
+           "<n:batch xmlns:n='u'><n:v xmlns='u'><n:id>1</n:id><name>Zo&#xEB; <!-- c -->&amp; "
+           "Co</name></n:v><v><id>2</id></v></n:batch>",
+           "<batch><v><id>1</id><name>Zoë &amp; Co</name></v>" +
+               std::string(2 * limits::kRowBytes, ' ') + "<v><id>2</id></v></batch>",
+       }) {
+    EXPECT_THAT(Read("unnamed", text), ElementsAre("1 name=Zoë & Co", "2")) << text.substr(0, 200);
+  }
+  EXPECT_THAT(Read("v.xml", "<batch/>"), ElementsAre());
+}
+
+TEST_F(ReadersTest, XmlIsReadAcrossTheEdgesOfItsPieces) {
+  std::string text;
+  for (int i = 0; i < 9000; ++i) absl::StrAppend(&text, "<v><id>", i, "</id><a/><a/></v>\n");
+  ASSERT_EQ(Xml(text).size(), 9000U);
+  for (int i = 0; i < 9000; ++i) {
+    ASSERT_EQ(entities_[i].unreadable().text(), absl::StrCat("<v><id>", i, "</id><a/><a/></v>"));
+    ASSERT_EQ(entities_[i].line(), i + 1);
+  }
+}
+
+TEST_F(ReadersTest, EmptyXmlElementsClear) {
+  EXPECT_THAT(Xml("<v><id>1</id><name/><postcode xsi:nil='true'/><address> </address><sites>\n"
+                  "</sites></v><v><id>2</id><address><town/></address></v><v/>"),
+              ElementsAre("1 name=null postcode=null address=null sites=[]",
+                          R"(2 address={"town":null})", ""));
+  EXPECT_EQ(entities_[0].source(), "crm");
+}
+
+TEST_F(ReadersTest, XmlIsReadWithoutAModel) {
+  model_.clear_fields();
+  model_.set_open(true);
+  EXPECT_THAT(Xml("<v><id>1</id><Name>A</Name><at><town>York</town></at>"
+                  "<tags><tag>a</tag><tag>b</tag></tags></v>"),
+              ElementsAre(R"(1 at={"town":"York"} name=A tags=a|b)"));
+}
+
+TEST_F(ReadersTest, ABadXmlEntitySpoilsNoOther) {
+  const std::map<std::string, std::string> reasons = {
+      {"<v><name>a</name><Name>b</Name><id>1</id></v>", "twice"},
+      {"<v op='DROP'><id>1</id></v>", "UPSERT, DELETE, CREATE"},
+      {"<v Op='DELETE'><id>1</id></v>", R"(attribute "Op")"},
+      {"<v><id>1</id><name op='DELETE'>a</name></v>", "has an op"},
+      {"<v><id>1</id><name>a<b>c</b></name></v>", "both text and elements"},
+      {"<v><id>1</id><aliases op='ADD'/></v>", R"("ADD")"},
+      {"<v><id>1</id><address><town><a/></town></address></v>", "only text"},
+  };
+  for (const auto& [entity, reason] : reasons) {
+    EXPECT_THAT(Xml("\n" + entity + "<v><id>9</id></v>"),
+                ElementsAre(BadRow("bad 1@2", reason), "9"));
+    EXPECT_EQ(entities_[0].unreadable().text(), entity);
+  }
+}
+
+TEST_F(ReadersTest, XmlThatCannotBeTrustedIsRefusedWhole) {
+  EXPECT_THAT(Read("v.xml", "<!DOCTYPE batch [<!ENTITY a 'b'>]><batch/>"), Refused("DOCTYPE"));
+  EXPECT_THAT(Read("v.xml", "<!DOCTYPE batch SYSTEM 'batch.dtd'><batch/>"), Refused("DOCTYPE"));
+  EXPECT_THAT(Read("v.xml", "<vendors/>"), Refused("<batch src="));
+  EXPECT_THAT(Read("v.xml", "<batch op='DELETE'/>"), Refused("each entity"));
+  EXPECT_THAT(Read("v.xml", "<batch><v><id>1</id></v>\n<v><i"), Refused("line 2", "cut short"));
+  EXPECT_THAT(Xml("<v><id>1</id></v>\n<v><name>A & B</name></v>"), Refused("line 2", "&amp;"));
+  EXPECT_THAT(Xml("<v><name>M\xFCller</name></v>"), Refused("--encoding"));
+  EXPECT_THAT(Xml("stray"), Refused("outside any entity"));
+  EXPECT_THAT(Read("v.xml", ""), Refused("empty"));
+  EXPECT_THAT(Xml("<v>" + std::string(2 * limits::kRowBytes, 'x') + "</v>"), Refused("larger"));
 }
 
 }  // namespace
