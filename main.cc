@@ -22,10 +22,10 @@ struct Running {
 
 absl::StatusOr<cli::LocalHub> StartHub(const cli::HubOptions& options) {
   const auto running = std::make_shared<Running>();
-  ASSIGN_OR_RETURN(
-      running->catalog,
-      storage::OpenDataFolder(options.data_folder, options.create ? storage::IfMissing::kCreate
-                                                                  : storage::IfMissing::kFail));
+  const auto if_missing = options.create ? storage::IfMissing::kCreate : storage::IfMissing::kFail;
+  ASSIGN_OR_RETURN(running->catalog,
+                   options.in_memory ? storage::MakeMemoryCatalog()
+                                     : storage::OpenDataFolder(options.data_folder, if_missing));
   ASSIGN_OR_RETURN(running->server,
                    Server::Start(*running->catalog, options.listen, Surroundings::Real()));
   running->channel = running->server->InProcessChannel();

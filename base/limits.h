@@ -46,11 +46,11 @@ inline constexpr size_t kModelBytes = kMiB;
 // Matching.
 inline constexpr size_t kValueHolders = 1000;  // A value with more is too common to match on.
 inline constexpr size_t kCandidates = 10;      // That a rule reports, or files for review.
-inline constexpr size_t kNearMisses =
-    3;  // Holders of one value that a look-up shows though they fail.
+inline constexpr size_t kNearMisses = 3;  // Holders of a value that a look-up shows if they fail.
 inline constexpr size_t kCrowdedLinks = 50;  // A record that rules grow to this is reviewed.
 inline constexpr size_t kRuleCombinations = 10'000;  // Of one entity's items, for one rule.
 inline constexpr size_t kSimilarChars = 1000;        // Longer values are similar only if equal.
+inline constexpr size_t kLearnBytes = 4096 * kMiB;   // Of the rows sent to Suggest or Dedupe.
 
 // Files.
 inline constexpr size_t kRowBytes = 2 * kMiB;  // A CSV row or a JSON entity, as text and as sent.

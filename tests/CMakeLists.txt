@@ -18,4 +18,5 @@ ingot_python_tests(bench)
 ingot_python_tests(system)
 
 ingot_test(server/unit ingot_server_ledger ingot_client_formats)
+ingot_test(server/learn ingot_server_learn)
 ingot_test(server/rpc ingot_server_rpc ingot_client_connection ingot_client_formats)

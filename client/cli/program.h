@@ -18,6 +18,7 @@ struct HubOptions {
   std::string data_folder;
   bool create = false;  // Whether a missing folder is made. Only `serve` and `apply` ask for that.
   std::string listen;   // HOST:PORT, or empty to serve this process alone.
+  bool in_memory = false;  // With no folder, for calls that store nothing.
 };
 
 // A hub inside this process. Dropping the last copy of `channel` finishes the calls in flight and

@@ -24,7 +24,7 @@ void WriteItem(JsonWriter& json, const v1::Item& item, const v1::Field& field) {
   }
   json.Open('{');
   if (has_op) json.Key("_op").Text(EnumName(item.op()));
-  if (item.has_value()) WriteValue(json.Key("value"), item.value(), field);
+  if (item.has_value()) WriteValue(json.Key("_value"), item.value(), field);
   WriteMembers(json, item.fields(), field.members());
   json.Close('}');
 }

@@ -33,11 +33,12 @@ Admission::Admission(Hub& hub, Transaction& txn) : hub_(hub), txn_(txn) {
 
 absl::StatusOr<Result> Admission::Admit(const v1::Entity& entity, const Delivery& delivery,
                                         const CheckedWrite& checked,
-                                        const CompiledModel* checked_under) {
+                                        const CompiledModel* checked_under, Traits* foreseen) {
   const Nanos arrival = txn_.NextArrival();
   Conditions conditions{.mode = delivery.mode, .moment = {arrival, arrival}};
   if (entity.has_expected_version()) conditions.expected_version = entity.expected_version();
   const bool current = checked_under == txn_.model().get();
+  if (current) conditions.foreseen = foreseen;
   ASSIGN_OR_RETURN(Attempt attempt, Try(entity, delivery.defaults, current ? &checked : nullptr,
                                         std::move(conditions)));
   if (!attempt.result.problem) {

@@ -29,9 +29,11 @@ class Admission {
  public:
   Admission(Hub& hub, Transaction& txn);
 
-  // `checked` is what ReadWrite gave under the model `checked_under`, on any thread.
+  // `checked` is what ReadWrite gave under the model `checked_under`, on any thread, and
+  // `foreseen` what Foresee gave for that.
   absl::StatusOr<Result> Admit(const v1::Entity& entity, const Delivery& delivery,
-                               const CheckedWrite& checked, const CompiledModel* checked_under);
+                               const CheckedWrite& checked, const CompiledModel* checked_under,
+                               Traits* foreseen = nullptr);
 
   // Tries a quarantined write again, at its original time. `entry` has been closed, and is filed
   // again under its number if it has a problem still.

@@ -9,6 +9,7 @@
 #include "server/hub/objections.h"
 #include "server/hub/recompute.h"
 #include "server/hub/reviews.h"
+#include "server/hub/scored_links.h"
 #include "server/hub/search.h"
 #include "server/record/apply.h"
 #include "server/record/survive.h"
@@ -80,15 +81,17 @@ class Incorporation {
       return RefusedOn(&record, *std::move(problem));
     }
     txn_.Revise(record, std::move(after), std::move(diff), Author());
-    if (SameValues(before, entity, [&](FieldNumber field) { return rules_.Reads(field); })) {
+    if (SameValues(before, entity,
+                   [&](FieldNumber field) { return txn_.model()->Matches(field); })) {
       return ResultOn(&record, v1::OUTCOME_UPDATED);
     }
 
-    const Features features = rules_.FeaturesOf(entity);
+    auto [features, learned] = txn_.model()->TraitsOf(entity);
     txn_.index().Refile(entity.number, rules_.PostingsOf(before),
                         rules_.PostingsOf(entity, features));
     RETURN_IF_ERROR(CloseSettledReviews(txn_, record));
     if (!record.active()) return ResultOn(&record, v1::OUTCOME_UPDATED);
+    txn_.HoldInMatcher(entity, std::move(learned));
     ASSIGN_OR_RETURN(Clashes clashes, FileClashes(txn_, record, entity, features));
     // A disagreement that was there before is in review already, or a steward has accepted it.
     const auto changed = [&](const Field* field) {
@@ -107,6 +110,7 @@ class Incorporation {
     ASSIGN_OR_RETURN(MaybeProblem problem, objections_.ToLeaving(hub_, record));
     if (problem) return RefusedOn(&record, *std::move(problem));
     txn_.index().Refile(entity.number, rules_.PostingsOf(entity), {});
+    txn_.DropFromMatcher(entity.number);
     Apply(record.golden, entity);
     entity.linked = false;
     RETURN_IF_ERROR(Recompute(txn_, record, Author()));
@@ -134,31 +138,53 @@ class Incorporation {
     if (!Apply(Golden(), entity)) return ResultOn(known_.record, v1::OUTCOME_STALE);
     if (MaybeProblem problem = rules_.CheckSize(entity))
       return Result::Refused(*std::move(problem));
-    const Features features = rules_.FeaturesOf(entity);
+    traits_ = conditions_.foreseen != nullptr && known_.entity == nullptr
+                  ? std::move(*conditions_.foreseen)
+                  : txn_.model()->TraitsOf(entity);
     if (ruling_.link_to != 0) {
       ASSIGN_OR_RETURN(Record * record, txn_.Load(ruling_.link_to));
-      return Join(*record, std::move(entity), features, {.how = Link::How::kSteward});
+      return Join(*record, std::move(entity), {.how = Link::How::kSteward});
     }
+    if (write_.op == v1::ENTITY_OP_CREATE) return Create(std::move(entity), {});
 
-    Search search(txn_, entity, features, /*own=*/nullptr);
-    Found found;
-    if (write_.op != v1::ENTITY_OP_CREATE) {
-      ASSIGN_OR_RETURN(found, search.Run());
-    }
+    Search search(txn_, entity, traits_.rules, /*own=*/nullptr);
+    ASSIGN_OR_RETURN(Found found, search.Run());
     const std::string notice = search.notice();
     // One search stops at the first rule with a hit, and passes over those that are parted.
     while (ruling_.create && !found.hits.empty()) {
-      for (const Hit& hit : found.hits) KeepApart(entity, *hit.record);
+      for (const Hit& hit : found.hits)
+        KeepApart(entity, *hit.record, ruling_.actor, ruling_.reason);
       ASSIGN_OR_RETURN(found, search.Run());
     }
-    ASSIGN_OR_RETURN(Result result, found.hits.empty() || found.review
-                                        ? Create(std::move(entity), features, found)
-                                        : JoinMatch(std::move(entity), features, found));
+    ASSIGN_OR_RETURN(Result result, Follow(std::move(entity), found));
     if (result.notice.empty()) result.notice = notice;
     return result;
   }
 
-  absl::StatusOr<Result> JoinMatch(Entity entity, const Features& features, const Found& found) {
+  absl::StatusOr<Result> Follow(Entity entity, const Found& found) {
+    if (!found.hits.empty() && !found.review) return JoinMatch(std::move(entity), found);
+    if (!found.hits.empty() || txn_.learned() == nullptr || ruling_.create) {
+      return Create(std::move(entity), found);
+    }
+    ASSIGN_OR_RETURN(const Choice choice, ChooseByScore(txn_, entity, traits_.learned));
+    const std::optional<Scored>& link = choice.link;
+    if (link && conditions_.mode == v1::WRITE_MODE_INSERT_ONLY) {
+      return ResultOn(link->record, v1::OUTCOME_SKIPPED);
+    }
+    ASSIGN_OR_RETURN(
+        Result result,
+        link ? Join(*link->record, std::move(entity),
+                    {.how = Link::How::kLearned, .matched = link->entity, .score = link->score})
+             : Create(std::move(entity), found));
+    const bool settled =
+        result.outcome == v1::OUTCOME_LINKED || result.outcome == v1::OUTCOME_CREATED;
+    if (!settled || !choice.has_more()) return result;
+    ASSIGN_OR_RETURN(Aftermath after,
+                     FollowChoice(txn_, *known_.record, choice, known_.entity->Name()));
+    return ResultOn(after.record, result.outcome, std::move(after.notice));
+  }
+
+  absl::StatusOr<Result> JoinMatch(Entity entity, const Found& found) {
     Record& record = *found.hits.front().record;
     if (conditions_.mode == v1::WRITE_MODE_INSERT_ONLY) {
       return ResultOn(found.hits.size() > 1 ? nullptr : &record, v1::OUTCOME_SKIPPED);
@@ -169,7 +195,7 @@ class Incorporation {
       return result;
     }
 
-    ASSIGN_OR_RETURN(Result result, Join(record, std::move(entity), features,
+    ASSIGN_OR_RETURN(Result result, Join(record, std::move(entity),
                                          {.how = Link::How::kRule,
                                           .rule = found.pass->rule,
                                           .model_version = schema_.model().version(),
@@ -186,24 +212,26 @@ class Incorporation {
     return result;
   }
 
-  absl::StatusOr<Result> Join(Record& record, Entity entity, Features features, Link link) {
+  absl::StatusOr<Result> Join(Record& record, Entity entity, Link link) {
     if (auto conflict = Conflict(&record)) return *std::move(conflict);
     if (conditions_.mode == v1::WRITE_MODE_FILL) {
       entity = Blank();
       Apply(record.golden, entity);
-      features = rules_.FeaturesOf(entity);
+      traits_ = txn_.model()->TraitsOf(entity);
     }
-    Result result = Settle(&record, std::move(entity), features, std::move(link));
+    const bool was_scored = link.how == Link::How::kLearned;
+    Result result = Settle(&record, std::move(entity), std::move(link));
     if (result.problem) {
       result.candidates = {record.number};
       return result;
     }
-    ASSIGN_OR_RETURN(Clashes clashes, FileClashes(txn_, record, *known_.entity, features));
+    if (was_scored) return result;  // Its choice has dealt with all other records.
+    ASSIGN_OR_RETURN(Clashes clashes, FileClashes(txn_, record, *known_.entity, traits_.rules));
     result.notice = std::move(clashes.notice);
     return result;
   }
 
-  absl::StatusOr<Result> Create(Entity entity, const Features& features, const Found& found) {
+  absl::StatusOr<Result> Create(Entity entity, const Found& found) {
     if (conditions_.mode == v1::WRITE_MODE_UPDATE_ONLY && !ruling_.create) {
       return ResultOn(nullptr, v1::OUTCOME_SKIPPED);
     }
@@ -214,7 +242,7 @@ class Incorporation {
       record = nullptr;
     }
     const bool restores = record != nullptr && record->version > 0;
-    Result result = Settle(record, std::move(entity), features,
+    Result result = Settle(record, std::move(entity),
                            {.how = restores ? Link::How::kRestored : Link::How::kFirst});
     if (result.problem) return result;
     for (const Hit& hit : found.hits) {
@@ -227,7 +255,7 @@ class Incorporation {
 
   // Links `entity` to `target`, or to a new record if that is null, unless something objects.
   // known_ is then the linked entity.
-  Result Settle(Record* target, Entity entity, const Features& features, Link link) {
+  Result Settle(Record* target, Entity entity, Link link) {
     const bool joins = target != nullptr && target->active();
     Record fresh{.number = txn_.head().next_record};
     Record& trial = target == nullptr ? fresh : *target;
@@ -261,7 +289,8 @@ class Incorporation {
     }
     Record& record = target == nullptr ? txn_.NewRecord() : *target;
     known_ = {&record, &txn_.Insert(record, std::move(entity))};
-    txn_.index().Refile(number, {}, rules_.PostingsOf(*known_.entity, features));
+    txn_.index().Refile(number, {}, rules_.PostingsOf(*known_.entity, traits_.rules));
+    txn_.HoldInMatcher(*known_.entity, std::move(traits_.learned));
     Diff diff = Compare(record.golden, after, write_.Replaced());
     txn_.Revise(record, std::move(after), std::move(diff), Author());
     return ResultOn(&record, joins ? v1::OUTCOME_LINKED : v1::OUTCOME_CREATED);
@@ -309,11 +338,20 @@ class Incorporation {
   const Ruling& ruling_;
   const Objections objections_;
   Placed known_;
+  Traits traits_;  // Of an entity that is looking for a record.
 };
 
 }  // namespace
 
 Result Result::Refused(Problem problem) { return RefusedOn(nullptr, std::move(problem)); }
+
+std::optional<Traits> Foresee(const CompiledModel& model, const Write& write) {
+  if (write.deletes() || !model.schema->references().empty()) return std::nullopt;
+  Entity entity;
+  ApplyWrite(*model.schema, write, {.moment = {0, 0}}, Golden(), entity);
+  if (model.rules->CheckSize(entity)) return std::nullopt;
+  return model.TraitsOf(entity);
+}
 
 absl::StatusOr<Result> Incorporate(Hub& hub, Transaction& txn, const Write& write,
                                    const Conditions& conditions) {

@@ -28,6 +28,8 @@ struct Conditions {
   Moment moment;
   std::optional<int64_t> expected_version;
   Ruling ruling;
+  // What a new entity of just this write has, if another thread has worked it out. It is taken.
+  Traits* foreseen = nullptr;
 };
 
 struct Result {
@@ -42,6 +44,9 @@ struct Result {
 
   static Result Refused(Problem problem);
 };
+
+// For Conditions::foreseen, on any thread. None where it would be of no use.
+std::optional<Traits> Foresee(const CompiledModel& model, const Write& write);
 
 // The write's references must be resolved. A result with a problem has changed nothing, and is the
 // caller's to quarantine.

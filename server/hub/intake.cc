@@ -23,6 +23,11 @@ constexpr size_t kRecordsAtHand = 32;
 // Few enough that their names and results fit in one message.
 constexpr size_t kDeletesPerSweep = 1000;
 
+// With one rule, handing its work from thread to thread would cost more than it saves.
+bool IsWorthForeseeing(const CompiledModel& model) {
+  return model.rules->passes().size() > 1 || model.learned != nullptr;
+}
+
 absl::Status CheckRequest(const v1::IncorporateRequest& request) {
   if (static_cast<size_t>(request.entities_size()) > limits::kBatchEntities) {
     return absl::InvalidArgumentError(absl::StrCat("the batch has ", request.entities_size(),
@@ -70,7 +75,7 @@ void Intake::Submit(Batch& batch, std::function<void()> settled) {
                    batch.sweep_ != nullptr ? kDeletesPerSweep : batch.writes_.size(),
                    [this, &batch, settled = std::move(settled)](const absl::Status& committed) {
                      batch.status_.Update(committed);
-                     failed_ |= !batch.status_.ok();
+                     if (!batch.status_.ok()) failed_ = true;
                      settled();
                    }});
 }
@@ -105,9 +110,16 @@ absl::Status Intake::Prepare(Batch& batch) {
     batch.delivery_.defaults.time = absl::ToUnixNanos(FromTimestamp(request.time()));
   }
   batch.model_ = dry_run_ ? dry_run_->model() : domain->ledger().view()->model;
+  ASSIGN_OR_RETURN(const Index* index, domain->ledger().LoadIndex());
   batch.writes_.reserve(request.entities_size());
+  batch.traits_.resize(request.entities_size());
   for (const v1::Entity& entity : request.entities()) {
     batch.writes_.push_back(ReadWrite(*batch.model_->schema, entity, batch.delivery_.defaults));
+    const auto* write = std::get_if<Write>(&batch.writes_.back());
+    if (write != nullptr && IsWorthForeseeing(*batch.model_) &&
+        index->Count(LinkKey(domain->ledger().hasher(), write->source, write->id)) == 0) {
+      batch.traits_[batch.writes_.size() - 1] = Foresee(*batch.model_, *write);
+    }
   }
   if (!request.request_id().empty())
     batch.digest_ = DigestRequest(domain->ledger().hasher(), request);
@@ -149,8 +161,10 @@ absl::Status Intake::Take(Transaction& txn, Batch& batch) {
   RETURN_IF_ERROR(Prefetch(txn, batch.writes_));
   Admission admission(hub_, txn);
   for (int i = 0; i < request.entities_size(); ++i) {
-    ASSIGN_OR_RETURN(const Result result, admission.Admit(request.entities(i), batch.delivery_,
-                                                          batch.writes_[i], batch.model_.get()));
+    ASSIGN_OR_RETURN(
+        const Result result,
+        admission.Admit(request.entities(i), batch.delivery_, batch.writes_[i], batch.model_.get(),
+                        batch.traits_[i] ? &*batch.traits_[i] : nullptr));
     ShowResult(txn, result, *batch.response_.add_results());
     if (txn.records_held() >= kRecordsAtHand) txn.Shelve();
   }

@@ -1,6 +1,7 @@
 // The batches of one Incorporate call, on their way to the domain's writer.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -37,7 +38,8 @@ class Intake {
     v1::IncorporateStreamResponse* sweep_ = nullptr;  // If it is one, its answer.
     Delivery delivery_;
     std::shared_ptr<const CompiledModel> model_;
-    std::vector<CheckedWrite> writes_;  // Checked under model_.
+    std::vector<CheckedWrite> writes_;           // Checked under model_.
+    std::vector<std::optional<Traits>> traits_;  // For each write, if it is likely to be new.
     uint64_t digest_ = 0;
     std::vector<EntityName> arrivals_;
     absl::Status status_;
@@ -65,9 +67,9 @@ class Intake {
   // The writer's while any batch is unconcluded, and this thread's otherwise.
   std::optional<FullLoad> full_;
   int unconcluded_ = 0;
-  // Whether a batch has failed: on this thread, and on the writer's.
+  // Whether a batch has failed: on this thread, and on the domain's.
   bool refused_ = false;
-  bool failed_ = false;
+  std::atomic<bool> failed_ = false;
 };
 
 // The RPC of one batch.

@@ -84,6 +84,7 @@ absl::Status FinishMigration(Transaction& txn) {
   }
   txn.head().migration.reset();
   txn.SaveHead();
+  txn.ForgetMatcher();
   return absl::OkStatus();
 }
 

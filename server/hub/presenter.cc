@@ -49,15 +49,19 @@ void Presenter::ShowLinks(const Record& record, v1::Record& out) const {
 
 void Presenter::Show(const Record& record, v1::Record& out) const {
   ShowLinks(record, out);
+  ShowFields(record.golden, out);
+}
+
+void Presenter::ShowFields(const Golden& golden, v1::Record& out) const {
   auto& fields = *out.mutable_fields();
-  for (const Cell& cell : record.golden.cells) {
+  for (const Cell& cell : golden.cells) {
     const Field& field = schema()[cell.field];
     v1::Value& value = fields[field.top().name()];
     Show(
         field, cell.value,
         field.parent == nullptr ? value : (*value.mutable_group()->mutable_fields())[field.name()]);
   }
-  for (const Collection& collection : record.golden.collections) {
+  for (const Collection& collection : golden.collections) {
     const Field& field = schema()[collection.field];
     v1::Collection& items = *fields[field.name()].mutable_collection();
     for (const Item& item : collection.items) Show(field, item, *items.add_items());

@@ -21,9 +21,13 @@ class Presenter {
   static absl::StatusOr<Presenter> For(Hub& hub, Transaction& txn,
                                        std::shared_ptr<const CompiledModel> model = nullptr);
 
+  // For records of no domain, under a model with no references. Only ShowFields works.
+  explicit Presenter(std::shared_ptr<const CompiledModel> model) : model_(std::move(model)) {}
+
   const Schema& schema() const { return *model_->schema; }
 
   void Show(const Record& record, v1::Record& out) const;
+  void ShowFields(const Golden& golden, v1::Record& out) const;
   // Without the fields.
   void ShowLinks(const Record& record, v1::Record& out) const;
   // Without the fields if they are large, for a list of many.
@@ -42,7 +46,7 @@ class Presenter {
   Presenter(Transaction& txn, std::shared_ptr<const CompiledModel> model)
       : txn_(&txn), model_(std::move(model)) {}
 
-  Transaction* txn_;
+  Transaction* txn_ = nullptr;
   std::shared_ptr<const CompiledModel> model_;
   absl::flat_hash_map<std::string, Target> targets_;
 };

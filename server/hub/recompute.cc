@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/hub/reviews.h"
+#include "server/hub/scored_search.h"
 #include "server/hub/search.h"
 #include "server/record/survive.h"
 
@@ -30,6 +31,15 @@ absl::StatusOr<Clashes> FileClashes(Transaction& txn, const Record& record, cons
     if (FileReview(txn, kind, DescribePass(txn, *found.pass), record.number, hit.record->number)) {
       clashes.notice = absl::StrCat("its record may be the same as another, by rule ",
                                     found.pass->rule + 1, "; filed for review");
+    }
+  }
+  if (!found.hits.empty() || txn.learned() == nullptr) return clashes;
+  ASSIGN_OR_RETURN(const std::vector<Scored> alike, RecordsAlike(txn, record, entity));
+  for (const Scored& other : alike) {
+    clashes.records.push_back(other.record->number);
+    if (FileReview(txn, v1::REVIEW_KIND_POSSIBLE_MATCH, DescribeScore(other.score), record.number,
+                   other.record->number)) {
+      clashes.notice = ReviewNotice(other);
     }
   }
   return clashes;

@@ -39,7 +39,7 @@ absl::StatusOr<bool> IsSettled(Transaction& txn, const Review& review, const Rec
   if (review.other == 0) return false;
   ASSIGN_OR_RETURN(const Record* other,
                    txn.Load(review.other == record.number ? review.record : review.other));
-  return Parted(record, *other);
+  return Parted(record, *other) != nullptr;
 }
 
 }  // namespace

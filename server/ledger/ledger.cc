@@ -21,7 +21,16 @@ absl::StatusOr<std::shared_ptr<const CompiledModel>> CompiledModel::From(v1::Mod
   auto compiled = std::make_shared<CompiledModel>();
   ASSIGN_OR_RETURN(compiled->schema, Schema::Compile(std::move(model)));
   ASSIGN_OR_RETURN(compiled->rules, Rules::Compile(*compiled->schema, hasher));
+  ASSIGN_OR_RETURN(compiled->learned, LearnedModel::Compile(*compiled->schema, *compiled->rules));
   return compiled;
+}
+
+bool CompiledModel::Matches(FieldNumber field) const {
+  return rules->Reads(field) || (learned != nullptr && learned->Reads(field));
+}
+
+Traits CompiledModel::TraitsOf(const Entity& entity) const {
+  return {rules->FeaturesOf(entity), learned == nullptr ? "" : learned->FeaturesOf(entity)};
 }
 
 absl::StatusOr<std::unique_ptr<Ledger>> Ledger::Open(std::unique_ptr<storage::Store> store,

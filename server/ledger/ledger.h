@@ -11,6 +11,8 @@
 #include "absl/time/time.h"
 #include "server/ledger/head.h"
 #include "server/ledger/index.h"
+#include "server/ledger/learned_index.h"
+#include "server/ledger/learned_model.h"
 #include "server/ledger/sealed_commit.h"
 #include "server/match/rules.h"
 #include "server/model/schema.h"
@@ -20,12 +22,23 @@ namespace ingot {
 
 using Clock = std::function<absl::Time()>;
 
+// All that matching reads of an entity.
+struct Traits {
+  Features rules;
+  std::string learned;  // Empty if the model has no learned matching.
+};
+
 struct CompiledModel {
   static absl::StatusOr<std::shared_ptr<const CompiledModel>> From(v1::Model model,
                                                                    const KeyHasher& hasher);
 
+  // Whether matching reads a single value, a group's member or a collection.
+  bool Matches(FieldNumber field) const;
+  Traits TraitsOf(const Entity& entity) const;
+
   std::unique_ptr<const Schema> schema;
   std::unique_ptr<const Rules> rules;
+  std::unique_ptr<const LearnedModel> learned;  // Null if it has none.
 };
 
 // One moment of a domain.
@@ -78,6 +91,7 @@ class Ledger {
   const Clock clock_;
   const KeyHasher hasher_;
   Index index_;
+  LearnedIndex learned_index_;
 
   mutable absl::Mutex mutex_;
   std::shared_ptr<const View> view_ ABSL_GUARDED_BY(mutex_);

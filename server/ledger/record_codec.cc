@@ -20,19 +20,25 @@ void Code(Io& io, CollectionState& state) {
 template <class Io>
 void Code(Io& io, Link& link) {
   io(link.how, In<Series::kTime>(link.time), In<Series::kRecord>(link.origin), link.rule,
-     link.model_version, link.matched, link.actor, link.reason);
+     link.model_version, link.matched, link.score, link.actor, link.reason);
+}
+
+template <class Io>
+void Code(Io& io, Parting& parting) {
+  io(parting.from, parting.actor, parting.reason);
 }
 
 template <class Io>
 void Code(Io& io, Entity& entity) {
   io(In<Series::kEntity>(entity.number), entity.source, entity.id, entity.linked, entity.link,
      entity.latest, entity.floor, entity.statements, entity.collections, entity.former,
-     entity.apart);
+     entity.partings);
 }
 
 template <class Io>
 void Code(Io& io, MergeStep& merge) {
-  io(merge.survivor, merge.other, merge.arrival, merge.rule, merge.actor, merge.reason);
+  io(merge.survivor, merge.other, merge.arrival, merge.rule, merge.actor, merge.reason,
+     merge.score);
 }
 
 namespace {

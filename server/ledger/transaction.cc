@@ -18,7 +18,8 @@ Transaction::Transaction(Ledger& ledger, Kind kind)
       head_(base_->head),
       model_(base_->model),
       sequence_(base_->snapshot->sequence()),
-      index_(ledger.index_) {}
+      index_(ledger.index_),
+      matcher_(ledger.learned_index_, is_scratch()) {}
 
 uint64_t Transaction::sequence() const {
   // A commit that logs nothing takes a sequence all the same, so that it can be fenced.
@@ -84,6 +85,19 @@ absl::Status Transaction::Scan(
   return more.status();
 }
 
+void Transaction::HoldInMatcher(const Entity& entity, std::string features) {
+  if (learned() != nullptr) matcher_.Hold(entity, std::move(features));
+}
+
+void Transaction::DropFromMatcher(EntityNumber entity) {
+  if (learned() != nullptr) matcher_.Drop(entity);
+}
+
+absl::Status Transaction::UseMatcher(absl::FunctionRef<absl::Status(const learn::Matcher&)> work) {
+  RETURN_IF_ERROR(LoadIndex());
+  return matcher_.Use(*learned(), *base_->snapshot, work);
+}
+
 absl::Status Transaction::Prefetch(std::vector<RecordNumber> numbers) {
   SortUnique(numbers);
   std::vector<std::string> keys;
@@ -136,7 +150,7 @@ absl::StatusOr<Placed> Transaction::FindEntity(absl::string_view source, absl::s
 }
 
 IndexKey Transaction::LinkKey(absl::string_view source, absl::string_view id) const {
-  return hasher().Key(KeyKind::kLink, {source, id});
+  return ingot::LinkKey(hasher(), source, id);
 }
 
 Record& Transaction::NewRecord() {
@@ -226,6 +240,7 @@ Sealed Transaction::Seal() {
   values_.clear();
 
   sequence_ = sequence();
+  matcher_.Committed(learned(), base_->snapshot->sequence(), sequence_);
   auto commit = std::make_shared<SealedCommit>(base_->snapshot, sequence_, std::move(batch));
   base_ = std::make_shared<View>(View{commit, head_, model_});
   changed_ = false;
@@ -245,6 +260,10 @@ absl::Status Transaction::Settle(bool publish) {
   ASSIGN_OR_RETURN(base_, ledger_.Land(Seal(), publish));
   is_ahead_ = false;
   return absl::OkStatus();
+}
+
+IndexKey LinkKey(const KeyHasher& hasher, absl::string_view source, absl::string_view id) {
+  return hasher.Key(KeyKind::kLink, {source, id});
 }
 
 IndexKey ReferrerKey(const KeyHasher& hasher, absl::string_view domain, absl::string_view entity) {

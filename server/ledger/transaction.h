@@ -52,6 +52,7 @@ class Transaction {
   const std::shared_ptr<const CompiledModel>& model() const { return model_; }
   const Schema& schema() const { return *model_->schema; }
   const Rules& rules() const { return *model_->rules; }
+  const LearnedModel* learned() const { return model_->learned.get(); }
   // Makes `model`, the next version, the current one.
   void UseModel(std::shared_ptr<const CompiledModel> model);
   // Undoes UseModel, where nothing has been stored under the newer model.
@@ -75,6 +76,15 @@ class Transaction {
   // The index may be used once LoadIndex has succeeded. The calls below see to that themselves.
   absl::Status LoadIndex() { return ledger_.LoadIndex().status(); }
   IndexOverlay& index() { return index_; }
+
+  // Learned matching, if the model has it, holds the links of active records. `features` are what
+  // the model makes of the entity.
+  void HoldInMatcher(const Entity& entity, std::string features);
+  void DropFromMatcher(EntityNumber entity);
+  // After changes that those two have not been told of.
+  void ForgetMatcher() { matcher_.Invalidate(); }
+  // The model must have learned matching. `work` may read records, and must change none.
+  absl::Status UseMatcher(absl::FunctionRef<absl::Status(const learn::Matcher&)> work);
 
   // Reads records in one call to the store, ahead of their use.
   absl::Status Prefetch(std::vector<RecordNumber> numbers);
@@ -134,8 +144,12 @@ class Transaction {
   absl::flat_hash_map<std::string, std::optional<std::string>> values_;
   absl::flat_hash_map<RecordNumber, std::string> prefetched_;
   IndexOverlay index_;
+  LearnedOverlay matcher_;
   LogWriter log_;
 };
+
+// Where the index has the entity of this name.
+IndexKey LinkKey(const KeyHasher& hasher, absl::string_view source, absl::string_view id);
 
 // Where the index has the records that refer to an entity, whose number is a reference's value.
 IndexKey ReferrerKey(const KeyHasher& hasher, absl::string_view domain, absl::string_view entity);

@@ -1,5 +1,7 @@
 #include "server/model/difference.h"
 
+#include <google/protobuf/util/message_differencer.h>
+
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -92,6 +94,7 @@ class Comparer {
     Sources(before, after);
     Fields(before, after);
     Rules(RulesOf(before.model()), RulesOf(after.model()));
+    Learned(before.model().match(), after.model().match());
     if (difference_.lines.empty() && Order(before) != Order(after)) {
       Note(false, "reorder the sources or fields");
     }
@@ -159,6 +162,15 @@ class Comparer {
       if (!absl::c_linear_search(after, rule)) Note(true, "drop rule: ", rule);
     }
     if (difference_.lines.size() == noted && before != after) Note(false, "reorder the rules");
+  }
+
+  void Learned(const v1::Matching& before, const v1::Matching& after) {
+    if (before.has_learned() != after.has_learned()) {
+      Note(false, after.has_learned() ? "add" : "drop", " learned matching");
+    } else if (!google::protobuf::util::MessageDifferencer::Equals(before.learned(),
+                                                                   after.learned())) {
+      Note(false, "change learned matching");
+    }
   }
 
   static std::vector<std::string> Order(const Schema& schema) {

@@ -17,6 +17,9 @@ namespace ingot {
 using EntityNumber = uint32_t;
 using RecordNumber = uint32_t;
 
+// A learned score, in tenths of a bit.
+using Tenths = int32_t;
+
 // The reserved source whose entities hold stewards' edits. No model can list it.
 inline constexpr absl::string_view kStewardSource = "_steward";
 
@@ -51,7 +54,7 @@ struct CollectionState {
 
 // How an entity came to its record. Merges since then are in Record::merges.
 struct Link {
-  enum class How : uint8_t { kFirst, kRule, kSteward, kUnlinked, kRestored };
+  enum class How : uint8_t { kFirst, kRule, kSteward, kUnlinked, kRestored, kLearned, kDisplaced };
 
   How how = How::kFirst;
   Nanos time = 0;
@@ -59,8 +62,16 @@ struct Link {
   // For kRule: the rule's place in that version of the model, and the entity that matched.
   uint32_t rule = 0;
   int64_t model_version = 0;
-  EntityNumber matched = 0;
+  EntityNumber matched = 0;  // For kLearned too,
+  Tenths score = 0;          // and its score.
   // Where a person decided.
+  std::string actor;
+  std::string reason;
+};
+
+// A steward's decision that no rule may join some entities.
+struct Parting {
+  std::vector<EntityNumber> from;  // Sorted.
   std::string actor;
   std::string reason;
 };
@@ -77,7 +88,7 @@ struct Entity {
   std::vector<Statement> statements;         // Single values and groups' members, by field.
   std::vector<CollectionState> collections;  // By field.
   std::vector<RecordNumber> former;          // Other records whose history holds its values.
-  std::vector<EntityNumber> apart;           // Those that a steward parted it from, sorted.
+  std::vector<Parting> partings;
 
   bool is_steward() const { return source == kStewardSource; }
   // Whether it is one of its record's links.

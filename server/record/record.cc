@@ -63,23 +63,31 @@ void NoteFormer(Entity& entity, const Record& record) {
   SortUnique(entity.former);
 }
 
-void KeepApart(Entity& entity, const Record& record) {
+void KeepApart(Entity& entity, const Record& record, std::string actor, std::string reason) {
+  Parting& parting = entity.partings.emplace_back(Parting{{}, std::move(actor), std::move(reason)});
   for (const Entity& other : record.entities) {
-    if (other.number != entity.number) entity.apart.push_back(other.number);
+    if (other.number != entity.number) parting.from.push_back(other.number);
   }
-  SortUnique(entity.apart);
+  SortUnique(parting.from);
 }
 
-bool Parted(const Entity& entity, const Record& record) {
-  return absl::c_any_of(record.entities, [&](const Entity& other) {
-    return other.linked && (absl::c_binary_search(entity.apart, other.number) ||
-                            absl::c_binary_search(other.apart, entity.number));
-  });
+const Parting* Parted(const Entity& entity, const Record& record) {
+  for (const Entity& other : record.entities) {
+    if (!other.linked) continue;
+    for (const auto& [holder, from] : {std::pair(&entity, &other), std::pair(&other, &entity)}) {
+      for (const Parting& parting : holder->partings) {
+        if (absl::c_binary_search(parting.from, from->number)) return &parting;
+      }
+    }
+  }
+  return nullptr;
 }
 
-bool Parted(const Record& a, const Record& b) {
-  return absl::c_any_of(a.entities,
-                        [&](const Entity& entity) { return entity.linked && Parted(entity, b); });
+const Parting* Parted(const Record& a, const Record& b) {
+  for (const Entity& entity : a.entities) {
+    if (const Parting* parting = entity.linked ? Parted(entity, b) : nullptr) return parting;
+  }
+  return nullptr;
 }
 
 }  // namespace ingot

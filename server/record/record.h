@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct MergeStep {
   std::string rule;   // In a few words, if one decided.
   std::string actor;
   std::string reason;
+  std::optional<Tenths> score;  // If learned matching decided.
 };
 
 // Where a record's versions are in the log. See hub/log.h.
@@ -61,10 +63,10 @@ struct Record {
 void NoteFormer(Entity& entity, const Record& record);
 
 // Parts `entity` for good from those of `record`.
-void KeepApart(Entity& entity, const Record& record);
+void KeepApart(Entity& entity, const Record& record, std::string actor, std::string reason);
 
-// Whether a steward has parted `entity` from one of the record's, or any of the two records'.
-bool Parted(const Entity& entity, const Record& record);
-bool Parted(const Record& a, const Record& b);
+// The decision that parts `entity` from one of the record's, or any of the two records'; or null.
+const Parting* Parted(const Entity& entity, const Record& record);
+const Parting* Parted(const Record& a, const Record& b);
 
 }  // namespace ingot

@@ -16,8 +16,8 @@ namespace {
 
 using google::protobuf::Arena;
 
-// One is with the writer and one waits for it, while gRPC reads the next.
-constexpr size_t kBatchesInFlight = 2;
+// Enough to keep the writer at work through a slow sync.
+constexpr size_t kBatchesInFlight = 8;
 
 google::protobuf::ArenaOptions LargeBlocks() {
   google::protobuf::ArenaOptions options;

@@ -1,8 +1,10 @@
 #include "server/rpc/services.h"
 
 #include "ingot/v1/hub_service.grpc.pb.h"
+#include "ingot/v1/learning_service.grpc.pb.h"
 #include "ingot/v1/queue_service.grpc.pb.h"
 #include "ingot/v1/steward_service.grpc.pb.h"
+#include "server/dedupe/dedupe.h"
 #include "server/hub/intake.h"
 #include "server/hub/models.h"
 #include "server/hub/reads.h"
@@ -16,6 +18,7 @@
 #include "server/steward/quarantine_queue.h"
 #include "server/steward/rematch.h"
 #include "server/steward/review_queue.h"
+#include "server/steward/train.h"
 
 // Each RPC is the hub's function of the same name.
 #define INGOT_UNARY(Name)                                                     \
@@ -24,17 +27,33 @@
     return backend_.Answer(::ingot::Name(backend_.hub, *request, *response)); \
   }
 
-#define INGOT_STREAMING(Name)                                                    \
-  grpc::Status Name(grpc::ServerContext*, const v1::Name##Request* request,      \
-                    grpc::ServerWriter<v1::Name##Response>* writer) override {   \
-    const auto send = [&](const v1::Name##Response& message) {                   \
-      return writer->Write(message) ? absl::OkStatus() : absl::CancelledError(); \
-    };                                                                           \
-    return backend_.Answer(::ingot::Name(backend_.hub, *request, send));         \
+#define INGOT_STREAMING(Name)                                                         \
+  grpc::Status Name(grpc::ServerContext*, const v1::Name##Request* request,           \
+                    grpc::ServerWriter<v1::Name##Response>* writer) override {        \
+    return backend_.Answer(::ingot::Name(backend_.hub, *request, SenderTo(*writer))); \
   }
 
 namespace ingot {
 namespace {
+
+template <class Writer>
+auto SenderTo(Writer& writer) {
+  return [&writer](const auto& message) {
+    return writer.Write(message) ? absl::OkStatus() : absl::CancelledError();
+  };
+}
+
+template <class Reader>
+auto ReceiverFrom(const grpc::ServerContext& context, Reader& reader) {
+  return [&context, &reader](auto& message) -> absl::StatusOr<bool> {
+    if (reader.Read(&message)) return true;
+    if (context.IsCancelled()) return absl::CancelledError();
+    // gRPC reports a message that it cannot parse as the end of the stream.
+    if (message.has_rows())
+      return absl::InvalidArgumentError("rows cannot be parsed; is all their text UTF-8?");
+    return false;
+  };
+}
 
 template <class Generated>
 class Backed : public Generated {
@@ -98,6 +117,24 @@ class QueueService final : public Backed<v1::QueueService::Service> {
   INGOT_UNARY(ResolveReview)
 };
 
+class LearningService final : public Backed<v1::LearningService::Service> {
+ public:
+  using Backed::Backed;
+
+  INGOT_UNARY(Train)
+
+  grpc::Status Suggest(grpc::ServerContext* context, grpc::ServerReader<v1::SuggestRequest>* reader,
+                       v1::SuggestResponse* response) override {
+    return backend_.Answer(::ingot::Suggest(ReceiverFrom(*context, *reader), *response));
+  }
+
+  grpc::Status Dedupe(
+      grpc::ServerContext* context,
+      grpc::ServerReaderWriter<v1::DedupeResponse, v1::DedupeRequest>* stream) override {
+    return backend_.Answer(::ingot::Dedupe(ReceiverFrom(*context, *stream), SenderTo(*stream)));
+  }
+};
+
 }  // namespace
 
 std::vector<std::unique_ptr<grpc::Service>> MakeServices(Backend& backend) {
@@ -105,6 +142,7 @@ std::vector<std::unique_ptr<grpc::Service>> MakeServices(Backend& backend) {
   services.push_back(std::make_unique<HubService>(backend));
   services.push_back(std::make_unique<StewardService>(backend));
   services.push_back(std::make_unique<QueueService>(backend));
+  services.push_back(std::make_unique<LearningService>(backend));
   return services;
 }
 

@@ -13,9 +13,11 @@
 #include "server/hub/lookup.h"
 #include "server/hub/presenter.h"
 #include "server/hub/references.h"
+#include "server/hub/scored_search.h"
 #include "server/hub/search.h"
 #include "server/match/similarity.h"
 #include "server/record/apply.h"
+#include "server/steward/scores.h"
 
 namespace ingot {
 namespace {
@@ -52,7 +54,8 @@ struct Nearest {
     for (size_t i = 0; i < tried.tests.size(); ++i) {
       const double score = ScoreOf(tried.tests[i], a.row[i], b.row[i]);
       reached.first += tried.tests[i].Accepts(score) ? 1 : 0;
-      reached.second += score + (a.row[i].empty() || b.row[i].empty() ? 0 : 1e-6);
+      // Of pairs that score alike, the one with more values has more to show.
+      reached.second += score + 1e-6 * (int{!a.row[i].empty()} + int{!b.row[i].empty()});
     }
     if (pass == nullptr || reached > nearness) *this = {&tried, a, b, reached};
   }
@@ -113,7 +116,10 @@ void ShowObstacles(const Transaction& txn, const Record& seeker, const Record& c
   if (!candidate.active() || (seeker.number != 0 && !seeker.active())) {
     out.add_obstacles("an end-dated record matches nothing");
   }
-  if (Parted(seeker, candidate)) out.add_obstacles("a steward has parted the two");
+  if (const Parting* parting = Parted(seeker, candidate)) {
+    out.add_obstacles(absl::StrCat(parting->actor, " has parted the two",
+                                   parting->reason.empty() ? "" : ": ", parting->reason));
+  }
   if (const Field* field = txn.rules().Disagreement(seeker.entities, candidate.entities)) {
     const auto values = [&](const Record& record) {
       return Shorten(absl::StrJoin(txn.rules().ValuesOf(*field, record.entities), ", "),
@@ -153,32 +159,53 @@ absl::StatusOr<Record> Seeker(Hub& hub, Transaction& txn, const v1::MatchRequest
   return record;
 }
 
+// Fills in what a write of `entity` would get, and gives the records to show beside it.
+absl::StatusOr<std::vector<Record*>> Predict(Transaction& txn, const Entity& entity,
+                                             v1::MatchResponse& response) {
+  const Traits traits = txn.model()->TraitsOf(entity);
+  Search search(txn, entity, traits.rules, /*own=*/nullptr);
+  ASSIGN_OR_RETURN(Found found, search.Run());
+  response.set_outcome(v1::OUTCOME_CREATED);
+  response.set_notice(found.review ? ReviewNotice(found) : search.notice());
+  const Record* linked = nullptr;
+  if (found.hits.empty() && txn.learned() != nullptr) {
+    ASSIGN_OR_RETURN(Choice choice, ChooseByScore(txn, entity, traits.learned));
+    if (!choice.reviews.empty()) response.set_notice(ReviewNotice(choice.reviews.front()));
+    if (choice.link) choice.merges.insert(choice.merges.begin(), *choice.link);
+    for (const Scored& each : choice.merges) {
+      if (linked == nullptr || each.record->number < linked->number) linked = each.record;
+      found.hits.push_back({each.record, each.entity});
+    }
+    for (const Scored& each : choice.reviews) found.hits.push_back({each.record, each.entity});
+    found.hits.resize(std::min(found.hits.size(), limits::kCandidates));
+  } else if (!found.hits.empty() && !found.review) {
+    if (const MaybeProblem problem = Ambiguity(txn.schema(), entity, found)) {
+      response.set_outcome(v1::OUTCOME_QUARANTINED);
+      ShowProblem(txn, *problem, found.records(), *response.mutable_problem());
+    } else {
+      linked = found.hits.front().record;
+    }
+  }
+  if (linked != nullptr) {
+    response.set_outcome(v1::OUTCOME_LINKED);
+    response.set_record(IdOf(txn, linked->number));
+  }
+  return search.Neighbours(found);
+}
+
 }  // namespace
 
 absl::Status Match(Hub& hub, const v1::MatchRequest& request, v1::MatchResponse& response) {
   return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
+    response.Clear();
     ASSIGN_OR_RETURN(const Record seeker, Seeker(hub, txn, request));
-    const Entity& entity = seeker.entities.front();
-    const Features features = txn.rules().FeaturesOf(entity);
-    Search search(txn, entity, features, /*own=*/nullptr);
-    ASSIGN_OR_RETURN(const Found found, search.Run());
-    ASSIGN_OR_RETURN(const std::vector<Record*> shown, search.Neighbours(found));
+    ASSIGN_OR_RETURN(const std::vector<Record*> shown,
+                     Predict(txn, seeker.entities.front(), response));
     ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
     for (const Record* record : shown) {
       v1::Candidate& candidate = *response.add_candidates();
       presenter.ShowBriefly(*record, *candidate.mutable_record());
-      ShowComparison(txn, seeker, *record, candidate);
-    }
-
-    response.set_notice(found.review ? ReviewNotice(found) : search.notice());
-    if (found.hits.empty() || found.review) {
-      response.set_outcome(v1::OUTCOME_CREATED);
-    } else if (const MaybeProblem problem = Ambiguity(txn.schema(), entity, found)) {
-      response.set_outcome(v1::OUTCOME_QUARANTINED);
-      ShowProblem(txn, *problem, found.records(), *response.mutable_problem());
-    } else {
-      response.set_outcome(v1::OUTCOME_LINKED);
-      response.set_record(IdOf(txn, found.hits.front().record->number));
+      RETURN_IF_ERROR(ShowComparison(txn, seeker, *record, candidate));
     }
     return absl::OkStatus();
   });
@@ -195,13 +222,13 @@ absl::Status CompareRecords(Hub& hub, const v1::CompareRecordsRequest& request,
                        " are one record; explain it to see what linked them"));
     }
     response.set_record(IdOf(txn, record->number));
-    ShowComparison(txn, *record, *other, *response.mutable_other());
+    RETURN_IF_ERROR(ShowComparison(txn, *record, *other, *response.mutable_other()));
     return ShowRecord(hub, txn, *other, *response.mutable_other()->mutable_record());
   });
 }
 
-void ShowComparison(const Transaction& txn, const Record& seeker, const Record& candidate,
-                    v1::Candidate& out) {
+absl::Status ShowComparison(Transaction& txn, const Record& seeker, const Record& candidate,
+                            v1::Candidate& out) {
   ShowObstacles(txn, seeker, candidate, out);
   std::vector<Nearest> by_rule(txn.schema().model().match().rules_size());
   for (const Pass& pass : txn.rules().passes()) {
@@ -210,8 +237,15 @@ void ShowComparison(const Transaction& txn, const Record& seeker, const Record& 
   for (const Nearest& nearest : by_rule) {
     if (nearest.pass != nullptr) ShowTrial(txn, nearest, *out.add_rules());
   }
-  out.set_matches(out.obstacles().empty() &&
-                  absl::c_any_of(out.rules(), std::mem_fn(&v1::RuleTrial::holds)));
+  bool holds = absl::c_any_of(out.rules(), std::mem_fn(&v1::RuleTrial::holds));
+  const std::vector<const Entity*> ours = LinksOf(seeker);
+  const std::vector<const Entity*> theirs = LinksOf(candidate);
+  if (txn.learned() != nullptr && !ours.empty() && !theirs.empty()) {
+    RETURN_IF_ERROR(ShowScore(txn, ours, theirs, *out.mutable_score()));
+    holds |= out.score().total() >= out.score().link();
+  }
+  out.set_matches(holds && out.obstacles().empty());
+  return absl::OkStatus();
 }
 
 }  // namespace ingot

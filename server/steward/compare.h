@@ -14,7 +14,7 @@ absl::Status CompareRecords(Hub& hub, const v1::CompareRecordsRequest& request,
                             v1::CompareRecordsResponse& response);
 
 // Fills in all of `out` but its record.
-void ShowComparison(const Transaction& txn, const Record& seeker, const Record& candidate,
-                    v1::Candidate& out);
+absl::Status ShowComparison(Transaction& txn, const Record& seeker, const Record& candidate,
+                            v1::Candidate& out);
 
 }  // namespace ingot

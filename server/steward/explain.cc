@@ -18,6 +18,7 @@
 #include "server/record/item_key.h"
 #include "server/record/sorted.h"
 #include "server/record/survive.h"
+#include "server/steward/scores.h"
 
 namespace ingot {
 namespace {
@@ -174,8 +175,8 @@ class FieldExplainer {
 absl::Status ExplainLink(Transaction& txn, const Record& record, const Entity& entity,
                          v1::LinkExplanation& out) {
   // Both enums list the ways in one order.
-  static_assert(v1::LINK_KIND_FIRST + static_cast<int>(Link::How::kRestored) ==
-                v1::LINK_KIND_RESTORED);
+  static_assert(v1::LINK_KIND_FIRST + static_cast<int>(Link::How::kDisplaced) ==
+                v1::LINK_KIND_DISPLACED);
   const Link& link = entity.link;
   out.set_entity(entity.Name());
   v1::LinkStep& first = *out.add_steps();
@@ -186,8 +187,9 @@ absl::Status ExplainLink(Transaction& txn, const Record& record, const Entity& e
   if (link.how == Link::How::kRule) {
     ASSIGN_OR_RETURN(const auto model, txn.ledger().ModelAt(txn.base(), link.model_version));
     first.set_rule(DescribeRule(model->schema->model().match().rules(link.rule)));
-    if (const Entity* matched = record.Find(link.matched)) first.set_other(matched->Name());
   }
+  if (link.how == Link::How::kLearned) first.set_score(link.score / 10.0);
+  if (const Entity* matched = record.Find(link.matched)) first.set_other(matched->Name());
   for (const MergeStep* merge = record.MergeOf(link.origin); merge;
        merge = record.MergeOf(merge->survivor)) {
     v1::LinkStep& step = *out.add_steps();
@@ -197,8 +199,10 @@ absl::Status ExplainLink(Transaction& txn, const Record& record, const Entity& e
     step.set_other(IdOf(txn, merge->other));
     step.set_actor(merge->actor);
     step.set_reason(merge->reason);
+    if (merge->score) step.set_score(*merge->score / 10.0);
   }
-  return absl::OkStatus();
+  if (txn.learned() == nullptr || record.golden.links.size() < 2) return absl::OkStatus();
+  return ShowScore(txn, {&entity}, LinksOf(record, &entity), *out.mutable_score());
 }
 
 absl::StatusOr<std::vector<const Field*>> ChosenFields(const Schema& schema,

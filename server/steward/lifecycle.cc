@@ -62,6 +62,7 @@ absl::Status EndRecord(Hub& hub, const v1::EndRecordRequest& request,
       }
     }
     record->ended_by_steward = true;
+    for (const Entity& entity : record->entities) txn.DropFromMatcher(entity.number);
     RETURN_IF_ERROR(Recompute(txn, *record, AuthorOf(Action::kEnd, request.decision())));
     return ShowRecord(hub, txn, *record, *response.mutable_record());
   });
@@ -81,6 +82,9 @@ absl::Status RestoreRecord(Hub& hub, const v1::RestoreRecordRequest& request,
     record->ended_by_steward = false;
     RETURN_IF_ERROR(Recompute(txn, *record, AuthorOf(Action::kRestore, request.decision())));
 
+    for (const Entity& entity : record->entities) {
+      if (entity.is_link()) txn.HoldInMatcher(entity, txn.model()->TraitsOf(entity).learned);
+    }
     std::vector<RecordNumber> clashing;
     for (const Entity& entity : record->entities) {
       if (!entity.linked || !record->active()) continue;

@@ -8,53 +8,14 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/hub/lookup.h"
+#include "server/hub/merge_records.h"
 #include "server/hub/presenter.h"
 #include "server/hub/recompute.h"
 #include "server/hub/reviews.h"
-#include "server/record/constraints.h"
-#include "server/record/sorted.h"
-#include "server/record/survive.h"
 #include "server/steward/decision.h"
 
 namespace ingot {
 namespace {
-
-void Move(Transaction& txn, EntityNumber number, Record& from, Record& to) {
-  Entity entity = from.Remove(number);
-  NoteFormer(entity, from);
-  txn.Insert(to, std::move(entity));
-}
-
-// What `survivor` would be with `other` in it.
-Record Combined(const Record& survivor, const Record& other, MergeStep step) {
-  Record combined = survivor;
-  for (Entity entity : other.entities) {
-    NoteFormer(entity, other);
-    combined.Add(std::move(entity));
-  }
-  // A merge overrides an earlier parting.
-  absl::flat_hash_set<EntityNumber> together;
-  for (const Entity& entity : combined.entities) together.insert(entity.number);
-  for (Entity& entity : combined.entities) {
-    std::erase_if(entity.apart, [&](EntityNumber each) { return together.contains(each); });
-  }
-  combined.merges.insert(combined.merges.end(), other.merges.begin(), other.merges.end());
-  combined.merges.push_back(std::move(step));
-  SortBy(combined.merges, &MergeStep::arrival);
-  return combined;
-}
-
-// The other record's open questions are the survivor's now.
-absl::Status InheritReviews(Transaction& txn, const Record& survivor, const Record& other) {
-  ASSIGN_OR_RETURN(const std::vector<Review> reviews, ReviewsOf(txn, other.number));
-  for (const Review& review : reviews) {
-    CloseReview(txn, review);
-    const RecordNumber partner = review.record == other.number ? review.other : review.record;
-    if (partner != survivor.number)
-      FileReview(txn, review.kind, review.detail, survivor.number, partner);
-  }
-  return absl::OkStatus();
-}
 
 // Gives the other side of the record's latest merge its entities and its own merges back.
 absl::StatusOr<Record*> SplitLatestMerge(Transaction& txn, Record& record) {
@@ -72,7 +33,7 @@ absl::StatusOr<Record*> SplitLatestMerge(Transaction& txn, Record& record) {
   for (const Entity& entity : record.entities) {
     if (origins.contains(entity.link.origin)) leaving.push_back(entity.number);
   }
-  for (const EntityNumber number : leaving) Move(txn, number, record, *other);
+  for (const EntityNumber number : leaving) MoveEntity(txn, number, record, *other);
   other->merged_into = 0;
   return other;
 }
@@ -83,7 +44,7 @@ absl::Status FinishSplit(Hub& hub, Transaction& txn, Action action, const v1::De
                          Record& record, Record& other, Response& response) {
   RETURN_IF_ERROR(Recompute(txn, record, AuthorOf(action, decision, other.number)));
   RETURN_IF_ERROR(Recompute(txn, other, AuthorOf(action, decision, record.number)));
-  RETURN_IF_ERROR(PartForGood(txn, other, record));
+  RETURN_IF_ERROR(PartForGood(txn, other, record, decision));
   RETURN_IF_ERROR(ShowRecord(hub, txn, record, *response.mutable_record()));
   return ShowRecord(hub, txn, other, *response.mutable_other());
 }
@@ -134,35 +95,15 @@ absl::Status Unlink(Hub& hub, const v1::UnlinkRequest& request, v1::UnlinkRespon
                            .origin = other.number,
                            .actor = ActorOf(decision),
                            .reason = decision.reason()};
-    Move(txn, placed.entity->number, record, other);
+    MoveEntity(txn, placed.entity->number, record, other);
     return FinishSplit(hub, txn, Action::kUnlink, decision, record, other, response);
   });
 }
 
-absl::Status MergeRecords(Transaction& txn, Record& survivor, Record& other, Authorship authorship,
-                          std::string rule) {
-  Record combined = Combined(survivor, other,
-                             {survivor.number, other.number, txn.NextArrival(), std::move(rule),
-                              authorship.by, authorship.reason});
-  if (const MaybeProblem problem =
-          CheckLimits(txn.schema(), combined, Compute(txn.schema(), combined))) {
-    return absl::FailedPreconditionError(absl::StrCat("cannot merge: ", problem->Message()));
-  }
-  RETURN_IF_ERROR(InheritReviews(txn, survivor, other));
-  for (const Entity& entity : other.entities) txn.index().Place(entity.number, survivor.number);
-  survivor = std::move(combined);
-  other.entities.clear();
-  other.merges.clear();
-  other.merged_into = survivor.number;
-
-  authorship.other = survivor.number;
-  RETURN_IF_ERROR(Recompute(txn, other, authorship));
-  authorship.other = other.number;
-  return Recompute(txn, survivor, std::move(authorship));
-}
-
-absl::Status PartForGood(Transaction& txn, Record& record, const Record& other) {
-  for (Entity& entity : record.entities) KeepApart(entity, other);
+absl::Status PartForGood(Transaction& txn, Record& record, const Record& other,
+                         const v1::Decision& decision) {
+  for (Entity& entity : record.entities)
+    KeepApart(entity, other, ActorOf(decision), decision.reason());
   txn.Save(record);
   return CloseSettledReviews(txn, record);
 }

@@ -1,7 +1,5 @@
-// Joining records and parting them. Entities move whole, so nothing of either side is lost.
+// Stewards join records and part them.
 #pragma once
-
-#include <string>
 
 #include "absl/status/status.h"
 #include "ingot/v1/steward_service.pb.h"
@@ -15,12 +13,8 @@ absl::Status Merge(Hub& hub, const v1::MergeRequest& request, v1::MergeResponse&
 absl::Status Unmerge(Hub& hub, const v1::UnmergeRequest& request, v1::UnmergeResponse& response);
 absl::Status Unlink(Hub& hub, const v1::UnlinkRequest& request, v1::UnlinkResponse& response);
 
-// Merges two different, active records. `rule` is the one that decided, if one did.
-// FailedPrecondition, with nothing changed, if the result would be past a limit.
-absl::Status MergeRecords(Transaction& txn, Record& survivor, Record& other, Authorship authorship,
-                          std::string rule = "");
-
 // From now on no rule joins the two, or files them for review.
-absl::Status PartForGood(Transaction& txn, Record& record, const Record& other);
+absl::Status PartForGood(Transaction& txn, Record& record, const Record& other,
+                         const v1::Decision& decision);
 
 }  // namespace ingot

@@ -9,15 +9,15 @@
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "server/hub/lookup.h"
+#include "server/hub/merge_records.h"
 #include "server/hub/reviews.h"
+#include "server/hub/scored_search.h"
 #include "server/hub/search.h"
 #include "server/steward/decision.h"
-#include "server/steward/merging.h"
+#include "server/steward/rescore.h"
 
 namespace ingot {
 namespace {
-
-constexpr int kPairsShown = 100;
 
 // Another record that one of a record's entities matches.
 struct Partner {
@@ -36,13 +36,15 @@ class Rematcher {
   absl::Status Run() {
     response_.Clear();
     response_.set_records(txn_.head().active_records);
-    for (RecordNumber number = 1; number < txn_.head().next_record; ++number) {
+    const RecordNumber end = txn_.rules().passes().empty() ? 0 : txn_.head().next_record;
+    for (RecordNumber number = 1; number < end; ++number) {
       ASSIGN_OR_RETURN(Record * record, txn_.Load(number));
       while (record != nullptr && record->active()) {
         ASSIGN_OR_RETURN(record, MergeOnce(*record));
       }
       if (txn_.records_held() >= limits::kBatchEntities) RETURN_IF_ERROR(txn_.Commit());
     }
+    if (txn_.learned() != nullptr) RETURN_IF_ERROR(Rescore(txn_, decision_, response_));
     // Reviews come last, so that a pair that a later merge settles is not filed.
     for (const RecordNumber number : doubtful_) {
       ASSIGN_OR_RETURN(Record * record, txn_.Load(number));
@@ -76,8 +78,7 @@ class Rematcher {
 
   bool MayJoin(const Record& a, const Record& b) const {
     return &a == &b ||
-           (!Parted(a, b) && txn_.rules().Disagreement(a.entities, b.entities) == nullptr &&
-            SharedSoleSource(txn_.schema(), a, b).empty());
+           (!KeptApart(txn_.rules(), a, b) && SharedSoleSource(txn_.schema(), a, b).empty());
   }
 
   // Whether nothing keeps `record` from any that `partners` would link. Where two records that
@@ -99,12 +100,11 @@ class Rematcher {
       if (!FitsAll(record, theirs, *partner.pass)) continue;
 
       const bool older = record.number < other.number;
-      const absl::Status merged =
-          MergeRecords(txn_, older ? record : other, older ? other : record,
-                       AuthorOf(Action::kRematch, decision_), DescribePass(txn_, *partner.pass));
+      const absl::Status merged = MergeRecords(txn_, older ? record : other, older ? other : record,
+                                               AuthorOf(Action::kRematch, decision_),
+                                               {.rule = DescribePass(txn_, *partner.pass)});
       if (absl::IsFailedPrecondition(merged)) continue;  // Past a limit.
       RETURN_IF_ERROR(merged);
-      response_.set_merges(response_.merges() + 1);
       Report(record, partner, /*review=*/false);
       Record& survivor = older ? record : other;
       if (survivor.golden.links.size() >= limits::kCrowdedLinks &&
@@ -125,7 +125,6 @@ class Rematcher {
           partner.review ? v1::REVIEW_KIND_POSSIBLE_MATCH : v1::REVIEW_KIND_NOW_MATCHING;
       if (FileReview(txn_, kind, DescribePass(txn_, *partner.pass), record.number,
                      partner.record->number)) {
-        response_.set_reviews(response_.reviews() + 1);
         Report(record, partner, /*review=*/true);
       }
     }
@@ -133,15 +132,8 @@ class Rematcher {
   }
 
   void Report(const Record& record, const Partner& partner, bool review) {
-    if (response_.pairs_size() == kPairsShown) return;
-    const bool older = record.number < partner.record->number;
-    v1::RematchPair& pair = *response_.add_pairs();
-    pair.set_record(IdOf(txn_, std::min(record.number, partner.record->number)));
-    pair.set_other(IdOf(txn_, std::max(record.number, partner.record->number)));
-    pair.set_entity(older ? partner.entity : partner.other_entity);
-    pair.set_other_entity(older ? partner.other_entity : partner.entity);
-    pair.set_rule(DescribePass(txn_, *partner.pass));
-    pair.set_review(review);
+    ReportPair(txn_, record.number, partner.entity, partner.record->number, partner.other_entity,
+               DescribePass(txn_, *partner.pass), review, response_);
   }
 
   Transaction& txn_;

@@ -1,4 +1,4 @@
-// Today's rules, applied to the stored records.
+// Today's rules and learned matching, applied to the stored records.
 #pragma once
 
 #include "absl/status/status.h"

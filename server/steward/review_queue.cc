@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/hub/lookup.h"
+#include "server/hub/merge_records.h"
 #include "server/hub/presenter.h"
 #include "server/hub/reviews.h"
 #include "server/ledger/archive.h"
@@ -52,7 +53,7 @@ absl::Status Carry(Transaction& txn, const v1::ResolveReviewRequest& request,
         " is about one record; unlink the entities that do not belong, or dismiss it"));
   }
   if (request.action() == v1::REVIEW_ACTION_KEEP_APART) {
-    return PartForGood(txn, *subjects.record, *subjects.other);
+    return PartForGood(txn, *subjects.record, *subjects.other, request.decision());
   }
   return MergeRecords(txn, *subjects.record, *subjects.other,
                       AuthorOf(Action::kMerge, request.decision()));
@@ -95,10 +96,8 @@ absl::Status GetReview(Hub& hub, const v1::GetReviewRequest& request,
     ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
     const auto show = [&](const Record& record, v1::Record& out) { presenter.Show(record, out); };
     ShowReview(review, subjects, show, *response.mutable_review());
-    if (subjects.other != nullptr) {
-      ShowComparison(txn, *subjects.record, *subjects.other, *response.mutable_comparison());
-    }
-    return absl::OkStatus();
+    if (subjects.other == nullptr) return absl::OkStatus();
+    return ShowComparison(txn, *subjects.record, *subjects.other, *response.mutable_comparison());
   });
 }
 

@@ -213,7 +213,7 @@ TEST_F(QueuesTest, APairThatIsKeptApartIsNeverFiledOrJoinedAgain) {
   EXPECT_EQ(CALL(Rematch, "")->pairs_size(), 0);
   EXPECT_THAT(Reviews(), IsEmpty());
   EXPECT_EQ(CALL(CompareRecords, "ref: 'crm:1' other_ref: 'crm:2'")->other().obstacles(0),
-            "a steward has parted the two");
+            "sam has parted the two");
 }
 
 TEST_F(QueuesTest, AnUpdateThatMakesTwoRecordsMatchIsFiledOnceAndMergesNothing) {

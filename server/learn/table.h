@@ -1,0 +1,43 @@
+// Rows of text in memory, to profile and learn from.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+
+namespace ingot::learn {
+
+// The caller's number for a source. Any numbers do, as long as all calls use the same ones.
+using Source = uint32_t;
+
+// Takes the text's bytes, four more for each cell and twelve for each row.
+class Table {
+ public:
+  explicit Table(std::vector<std::string> columns) : columns_(std::move(columns)) {}
+
+  // Values are valid UTF-8, in the order of the columns. Empty and absent ones are missing, and
+  // those beyond the last column are dropped.
+  void Add(Source source, absl::Span<const absl::string_view> values);
+
+  const std::vector<std::string>& columns() const { return columns_; }
+  size_t size() const { return sources_.size(); }
+  Source source(size_t row) const { return sources_[row]; }
+
+  // Valid until the next Add.
+  absl::string_view value(size_t row, size_t column) const;
+
+ private:
+  std::vector<std::string> columns_;
+  std::vector<Source> sources_;
+  std::vector<size_t> row_starts_;   // In text_.
+  std::vector<uint32_t> cell_ends_;  // From the start of the row.
+  std::string text_;
+};
+
+// Up to `most` of the numbers below `size`, rising, spread over them all and always the same.
+std::vector<uint32_t> SpreadSample(size_t size, size_t most);
+
+}  // namespace ingot::learn
