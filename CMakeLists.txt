@@ -16,6 +16,11 @@ add_subdirectory(client)
 add_executable(ingot main.cc)
 target_link_libraries(ingot PRIVATE ingot_client_cli ingot_server_rpc mimalloc)
 
+# Outside tests/, whose code is not optimised.
+add_executable(ingot_time_calls tests/bench/time_calls.cc)
+target_link_libraries(ingot_time_calls PRIVATE ingot_client_formats ingot_grpc)
+target_precompile_headers(ingot_time_calls REUSE_FROM ingot_headers)
+
 option(INGOT_TESTS "Build the tests" ON)
 if(INGOT_TESTS)
   enable_testing()

@@ -5,7 +5,7 @@ import re
 import subprocess
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from types import ModuleType
 
@@ -32,14 +32,15 @@ def cached(name: str, generator: ModuleType, make: Callable[[Path], None]) -> Pa
     return path
 
 
-def time_command(ingot: Ingot, *words: Word, output: Path = Path(os.devnull)) -> float:
+def time_command(ingot: Ingot, *words: Word, output: Path = Path(os.devnull),
+                 exits: Collection[int] = (0,)) -> float:
     """The seconds from start to exit of a command that succeeds."""
     with output.open("wb") as out:
         start = time.monotonic()
         done = subprocess.run(ingot.command(*words), cwd=ingot.folder, stdout=out,
                               stderr=subprocess.PIPE, text=True)
         seconds = time.monotonic() - start
-    if done.returncode != 0:
+    if done.returncode not in exits:
         raise WrongResult(f"ingot {words[0]} exited {done.returncode}: {done.stderr}")
     return seconds
 

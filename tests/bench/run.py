@@ -6,13 +6,15 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from tests.bench import feed_workload, formats_workload
+from tests.bench import feed_workload, formats_workload, learned_workload, rules_workload
 from tests.bench.measuring import Report, WrongResult
 
 # A workload takes a number of entities and an empty folder. It checks its result, and reports.
 WORKLOADS: dict[str, Callable[[int, Path], Report]] = {
     "feed": feed_workload.run,
     "formats": formats_workload.run,
+    "rules": rules_workload.run,
+    "learned": learned_workload.run,
 }
 
 
@@ -37,7 +39,7 @@ def main() -> None:
             except WrongResult as error:
                 sys.exit(f"{name}: {error}")
         for label, figure in report.items():
-            print(f"  {label:<24}{figure}")
+            print(f"  {label:<28}{figure}")
 
 
 if __name__ == "__main__":
