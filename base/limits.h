@@ -52,6 +52,13 @@ inline constexpr size_t kRuleCombinations = 10'000;  // Of one entity's items, f
 inline constexpr size_t kSimilarChars = 1000;        // Longer values are similar only if equal.
 inline constexpr size_t kLearnBytes = 4096 * kMiB;   // Of the rows sent to Suggest or Dedupe.
 
+// Queries, the feed and HTTP.
+inline constexpr size_t kFilterBytes = 8 * kKiB;
+inline constexpr int kFilterDepth = 32;
+inline constexpr size_t kOpenWatches = 64;
+inline constexpr size_t kChannels = 100;  // Of one domain.
+inline constexpr size_t kHttpBodyBytes = 64 * kMiB;
+
 // Files.
 inline constexpr size_t kRowBytes = 2 * kMiB;  // A CSV row or a JSON entity, as text and as sent.
 inline constexpr size_t kUnreadableBytes = 64 * kKiB;  // What quarantine keeps of a bad row.

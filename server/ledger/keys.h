@@ -11,6 +11,8 @@ namespace ingot {
 // A key is one of these, then its numbers in big-endian order.
 enum class Table : char {
   kAnswer = 'a',        // A request id's hash: the first answer.
+  kChannel = 'c',       // A channel's number: its settings and its cursor.
+  kDeadLetter = 'd',    // A channel's number, then the letter's: an event that a sink gave up on.
   kAnswerExpiry = 'e',  // When that was given, then the hash: nothing.
   kHead = 'h',          // 0: the Head.
   kIndex = 'i',         // A rising number: changes to the index.

@@ -54,7 +54,16 @@ struct CollectionState {
 
 // How an entity came to its record. Merges since then are in Record::merges.
 struct Link {
-  enum class How : uint8_t { kFirst, kRule, kSteward, kUnlinked, kRestored, kLearned, kDisplaced };
+  enum class How : uint8_t {
+    kFirst,
+    kRule,
+    kSteward,
+    kUnlinked,
+    kRestored,
+    kLearned,
+    kDisplaced,
+    kNamed
+  };
 
   How how = How::kFirst;
   Nanos time = 0;
