@@ -13,15 +13,15 @@ uint64_t Chain(uint64_t hash, const Parts&... parts) {
   return hash;
 }
 
-uint64_t Digest(uint64_t seed, const v1::Value& value);
+uint64_t DigestValue(uint64_t seed, const v1::Value& value);
 
-uint64_t Digest(uint64_t seed, const google::protobuf::Map<std::string, v1::Value>& fields) {
+uint64_t DigestFields(uint64_t seed, const google::protobuf::Map<std::string, v1::Value>& fields) {
   uint64_t sum = 0;
-  for (const auto& [name, value] : fields) sum += Digest(Chain(seed, name), value);
+  for (const auto& [name, value] : fields) sum += DigestValue(Chain(seed, name), value);
   return Chain(seed, sum);
 }
 
-uint64_t Digest(uint64_t seed, const v1::Value& value) {
+uint64_t DigestValue(uint64_t seed, const v1::Value& value) {
   seed = Chain(seed, value.kind_case());
   switch (value.kind_case()) {
     case v1::Value::kText:
@@ -31,11 +31,11 @@ uint64_t Digest(uint64_t seed, const v1::Value& value) {
     case v1::Value::kDate:
       return Chain(seed, value.date());
     case v1::Value::kGroup:
-      return Digest(seed, value.group().fields());
+      return DigestFields(seed, value.group().fields());
     case v1::Value::kCollection:
       seed = Chain(seed, value.collection().op());
       for (const v1::Item& item : value.collection().items()) {
-        seed = Digest(Digest(Chain(seed, item.op()), item.value()), item.fields());
+        seed = DigestFields(DigestValue(Chain(seed, item.op()), item.value()), item.fields());
       }
       return seed;
     default:
@@ -49,7 +49,7 @@ uint64_t Digest(uint64_t seed, const v1::Value& value) {
 uint64_t Digest(uint64_t seed, const v1::Entity& entity) {
   seed = Chain(seed, entity.id(), entity.op(), entity.has_expected_version(),
                entity.expected_version(), entity.unreadable().text());
-  return Digest(Digest(seed, entity.time()), entity.fields());
+  return DigestFields(DigestValue(seed, entity.time()), entity.fields());
 }
 
 }  // namespace ingot

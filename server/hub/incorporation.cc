@@ -120,8 +120,7 @@ class Incorporation {
   // An entity that has none: it is new, or was deleted.
 
   Result RememberDelete() {
-    const Result result =
-        ResultOn(known_.record, IsLate() ? v1::OUTCOME_STALE : v1::OUTCOME_UNCHANGED);
+    Result result = ResultOn(known_.record, IsLate() ? v1::OUTCOME_STALE : v1::OUTCOME_UNCHANGED);
     Entity entity = Blank();
     if (!Apply(Golden(), entity)) return result;
     if (known_.entity == nullptr) {

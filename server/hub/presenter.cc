@@ -29,7 +29,8 @@ void DropRepeats(google::protobuf::RepeatedPtrField<v1::Item>& references) {
 
 absl::StatusOr<Presenter> Presenter::For(Hub& hub, Transaction& txn,
                                          std::shared_ptr<const CompiledModel> model) {
-  Presenter presenter(txn, model == nullptr ? txn.model() : std::move(model));
+  if (model == nullptr) model = txn.model();
+  Presenter presenter(txn, std::move(model));
   for (const Field* field : presenter.schema().references()) {
     ASSIGN_OR_RETURN(Domain * domain, hub.Find(field->target));
     Ledger& ledger = domain->ledger();

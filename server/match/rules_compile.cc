@@ -27,7 +27,8 @@ absl::Status CheckTest(const Test& test, absl::string_view rule) {
   if (test.method == v1::METHOD_UNSPECIFIED || !v1::Method_IsValid(test.method)) {
     return Invalid(rule, " needs a method to compare ", path);
   }
-  if (test.is_keyed() ? test.threshold != 0 : !(test.threshold > 0 && test.threshold <= 1)) {
+  const bool is_fraction = test.threshold > 0 && test.threshold <= 1;
+  if (test.is_keyed() ? test.threshold != 0 : !is_fraction) {
     return Invalid(rule, test.is_keyed() ? " takes no threshold for " : " needs a threshold for ",
                    path, test.is_keyed() ? "" : " that is above 0 and at most 1");
   }

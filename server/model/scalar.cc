@@ -79,8 +79,9 @@ std::optional<std::string> ParseEnum(const Field& field, absl::string_view text)
 }
 
 bool Replace(std::string& text, std::optional<std::string> parsed) {
-  if (parsed) text = *std::move(parsed);
-  return parsed.has_value();
+  if (!parsed) return false;
+  text = *std::move(parsed);
+  return true;
 }
 
 }  // namespace
