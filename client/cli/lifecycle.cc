@@ -49,7 +49,7 @@ absl::StatusOr<Exit> Edit(Context& context) {
   v1::Entity values;
   RETURN_IF_ERROR(ReadFieldWords(args.All("VALUE"), model, values));
   if (!values.id().empty() || !values.source().empty() || values.has_time() ||
-      values.op() != v1::ENTITY_OP_UNSPECIFIED) {
+      values.op() != v1::ENTITY_OP_UNSPECIFIED || !values.record().empty()) {
     return UsageError("an edit sets fields only; `ingot rekey` changes an entity's id");
   }
   auto request = RequestAbout<v1::EditRequest>(args.Get("REF"));

@@ -190,6 +190,7 @@ absl::StatusOr<v1::Resolution> ReadResolution(Context& context, v1::QuarantineAc
   formats::Values& set = *resolution.mutable_set() = fixes.fields();
   if (!fixes.id().empty()) set["id"].set_text(fixes.id());
   if (!fixes.source().empty()) set["_source"].set_text(fixes.source());
+  if (!fixes.record().empty()) set["_record"].set_text(fixes.record());
   if (fixes.has_time()) set["_time"] = fixes.time();
   return resolution;
 }

@@ -14,6 +14,7 @@ Role RoleOf(absl::string_view name) {
   if (name == "_source") return Role::kSource;
   if (name == "_op") return Role::kOp;
   if (name == "_time") return Role::kTime;
+  if (name == "_record") return Role::kRecord;
   const bool exported =
       name == "_version" || name == "_state" || name == "_links" || name == "_ended";
   return exported ? Role::kIgnored : Role::kField;
@@ -60,6 +61,7 @@ v1::Value& ValueAt(v1::Entity& entity, const FieldPath& path) {
 absl::Status SetOwnPart(Role role, absl::string_view text, v1::Entity& entity) {
   if (role == Role::kId) entity.set_id(text.data(), text.size());
   if (role == Role::kSource) entity.set_source(text.data(), text.size());
+  if (role == Role::kRecord) entity.set_record(text.data(), text.size());
   if (role == Role::kTime && !text.empty()) entity.mutable_time()->set_text(std::string(text));
   if (role == Role::kOp) {
     ASSIGN_OR_RETURN(const auto op, ParseOp<v1::EntityOp>(text));
@@ -72,6 +74,7 @@ void MarkUnreadable(v1::Entity& entity, absl::string_view row, absl::string_view
   entity.clear_fields();
   entity.clear_op();
   entity.clear_time();
+  entity.clear_record();
   if (entity.id().size() > limits::kIdBytes) entity.clear_id();
   if (entity.source().size() > limits::kNameBytes) entity.clear_source();
   v1::Unreadable& unreadable = *entity.mutable_unreadable();

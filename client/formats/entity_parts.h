@@ -23,6 +23,7 @@ enum class Role {
   kSource,
   kOp,
   kTime,
+  kRecord,
   kIgnored,  // What only an export writes, such as `_links`.
 };
 
@@ -63,7 +64,7 @@ absl::StatusOr<Op> ParseOp(absl::string_view text) {
                    absl::AsciiStrToUpper(absl::StrJoin(EnumWords<Op>(), ", "))));
 }
 
-// Sets the entity's id, source, op or time.
+// Sets the entity's id, source, op, time or record.
 absl::Status SetOwnPart(Role role, absl::string_view text, v1::Entity& entity);
 
 // Turns `entity` into a row for quarantine. It keeps its source, id and line.

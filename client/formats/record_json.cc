@@ -99,6 +99,7 @@ void WriteEntity(JsonWriter& json, const v1::Entity& entity, const v1::Model& mo
   json.Open('{').Key("id").TextOrNull(entity.id()).Key("_source").TextOrNull(entity.source());
   if (entity.op() != v1::ENTITY_OP_UNSPECIFIED) json.Key("_op").Text(EnumName(entity.op()));
   WriteIfSet(json, "_time", ScalarText(entity.time()));
+  WriteIfSet(json, "_record", entity.record());
   WriteMembers(json, entity.fields(), model.fields());
   json.Close('}');
 }

@@ -116,6 +116,7 @@ absl::StatusOr<Admission::Attempt> Admission::TryWrite(const v1::Entity& entity,
     }
     conditions.moment.time = *write.time;
   }
+  conditions.record = entity.record();
 
   Attempt attempt;
   std::optional<Write> resolved;

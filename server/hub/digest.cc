@@ -49,6 +49,7 @@ uint64_t DigestValue(uint64_t seed, const v1::Value& value) {
 uint64_t Digest(uint64_t seed, const v1::Entity& entity) {
   seed = Chain(seed, entity.id(), entity.op(), entity.has_expected_version(),
                entity.expected_version(), entity.unreadable().text());
+  if (!entity.record().empty()) seed = Chain(seed, entity.record());
   return DigestFields(DigestValue(seed, entity.time()), entity.fields());
 }
 

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
+#include "server/hub/named_record.h"
 #include "server/hub/objections.h"
 #include "server/hub/recompute.h"
 #include "server/hub/reviews.h"
@@ -26,6 +27,12 @@ Result ResultOn(const Record* record, v1::Outcome outcome, std::string notice = 
 Result RefusedOn(const Record* record, Problem problem) {
   Result result = ResultOn(record, v1::OUTCOME_QUARANTINED);
   result.problem = std::move(problem);
+  return result;
+}
+
+Result RefusedFor(const Record* own, NamedRecord named) {
+  Result result = RefusedOn(own, *std::move(named.problem));
+  if (named.record != nullptr) result.candidates = {named.record->number};
   return result;
 }
 
@@ -50,6 +57,11 @@ class Incorporation {
       if (conditions_.mode == v1::WRITE_MODE_INSERT_ONLY) {
         return ResultOn(known_.record, v1::OUTCOME_SKIPPED);
       }
+    }
+    if (linked && NamesRecord()) {
+      ASSIGN_OR_RETURN(NamedRecord named,
+                       FindNamedRecord(txn_, conditions_.record, *known_.entity, known_.record));
+      if (named.problem) return RefusedFor(known_.record, std::move(named));
     }
     if (!write_.deletes()) return linked ? Update() : Arrive();
     if (!linked) return RememberDelete();
@@ -144,6 +156,7 @@ class Incorporation {
       ASSIGN_OR_RETURN(Record * record, txn_.Load(ruling_.link_to));
       return Join(*record, std::move(entity), {.how = Link::How::kSteward});
     }
+    if (NamesRecord()) return JoinNamed(std::move(entity));
     if (write_.op == v1::ENTITY_OP_CREATE) return Create(std::move(entity), {});
 
     Search search(txn_, entity, traits_.rules, /*own=*/nullptr);
@@ -209,6 +222,16 @@ class Incorporation {
                                    "share a stand-in value, put it under `ignore`");
     }
     return result;
+  }
+
+  absl::StatusOr<Result> JoinNamed(Entity entity) {
+    ASSIGN_OR_RETURN(NamedRecord named,
+                     FindNamedRecord(txn_, conditions_.record, entity, /*own=*/nullptr));
+    if (named.problem) return RefusedFor(nullptr, std::move(named));
+    if (conditions_.mode == v1::WRITE_MODE_INSERT_ONLY) {
+      return ResultOn(named.record, v1::OUTCOME_SKIPPED);
+    }
+    return Join(*named.record, std::move(entity), {.how = Link::How::kNamed});
   }
 
   absl::StatusOr<Result> Join(Record& record, Entity entity, Link link) {
@@ -304,6 +327,11 @@ class Incorporation {
                     absl::StrCat("expected version ", *conditions_.expected_version, ", but ",
                                  version == 0 ? "the entity has no record"
                                               : absl::StrCat("the record is at ", version)));
+  }
+
+  // A steward who places the entity overrules its source.
+  bool NamesRecord() const {
+    return !conditions_.record.empty() && !ruling_.create && ruling_.link_to == 0;
   }
 
   bool IsLate() const { return known_.entity && conditions_.moment < known_.entity->latest; }

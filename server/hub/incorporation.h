@@ -27,6 +27,7 @@ struct Conditions {
   v1::WriteMode mode = v1::WRITE_MODE_MERGE;
   Moment moment;
   std::optional<int64_t> expected_version;
+  absl::string_view record;  // The id that the entity names, if any.
   Ruling ruling;
   // What a new entity of just this write has, if another thread has worked it out. It is taken.
   Traits* foreseen = nullptr;

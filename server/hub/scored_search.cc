@@ -132,8 +132,10 @@ absl::StatusOr<std::vector<Scored>> RecordsAlike(Transaction& txn, const Record&
 
 bool IsOnlyLearned(const Record& record) {
   const auto is_decided = [](const Entity& entity) {
-    return entity.is_steward() || (entity.linked && (entity.link.how == Link::How::kRule ||
-                                                     entity.link.how == Link::How::kSteward));
+    using enum Link::How;
+    const Link::How how = entity.link.how;
+    return entity.is_steward() ||
+           (entity.linked && (how == kRule || how == kSteward || how == kNamed));
   };
   return absl::c_none_of(record.entities, is_decided) &&
          absl::c_all_of(record.merges,

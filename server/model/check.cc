@@ -127,7 +127,9 @@ absl::Status CheckFields(const v1::Model& model, const Fields& fields, const std
 }
 
 bool IsColumnTarget(const v1::Model& model, absl::string_view target) {
-  if (target == "id" || target == "_source" || target == "_time" || target == "_op") return true;
+  for (const char* own : {"id", "_source", "_time", "_op", "_record"}) {
+    if (target == own) return true;
+  }
   const size_t dot = target.find('.');
   return absl::c_any_of(model.fields(), [&](const v1::Field& field) {
     return field.name() == target.substr(0, dot) &&

@@ -175,8 +175,7 @@ class FieldExplainer {
 absl::Status ExplainLink(Transaction& txn, const Record& record, const Entity& entity,
                          v1::LinkExplanation& out) {
   // Both enums list the ways in one order.
-  static_assert(v1::LINK_KIND_FIRST + static_cast<int>(Link::How::kDisplaced) ==
-                v1::LINK_KIND_DISPLACED);
+  static_assert(v1::LINK_KIND_FIRST + static_cast<int>(Link::How::kNamed) == v1::LINK_KIND_NAMED);
   const Link& link = entity.link;
   out.set_entity(entity.Name());
   v1::LinkStep& first = *out.add_steps();

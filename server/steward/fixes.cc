@@ -24,6 +24,10 @@ bool Remove(const std::string& path, v1::Entity& entity) {
     entity.clear_time();
     return true;
   }
+  if (path == "_record" && !entity.record().empty()) {
+    entity.clear_record();
+    return true;
+  }
   auto& fields = *entity.mutable_fields();
   if (fields.erase(path) > 0) return true;
   const size_t dot = path.find('.');
@@ -37,6 +41,7 @@ void Set(const std::string& name, const v1::Value& value, v1::Entity& entity) {
   };
   if (name == "id") return entity.set_id(text());
   if (name == "_source") return entity.set_source(text());
+  if (name == "_record") return entity.set_record(text());
   v1::Value& old = name == "_time" ? *entity.mutable_time() : (*entity.mutable_fields())[name];
   if (!old.has_group() || !value.has_group()) return old.CopyFrom(value);
   for (const auto& [member, fixed] : value.group().fields()) {
