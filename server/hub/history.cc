@@ -97,20 +97,24 @@ void ShowDiff(const Step& step, v1::Change& change) {
 
 }  // namespace
 
+void ShowChange(const Transaction& txn, const LogEntry& entry, const Golden& before,
+                const Presenter& was, const Presenter& now, v1::Change& change) {
+  change.set_version(entry.version);
+  change.set_sequence(entry.sequence);
+  *change.mutable_commit_time() = ShowTime(entry.time);
+  change.set_kind(KindOf(entry));
+  change.set_by(entry.authorship.by);
+  change.set_action(kActionNames.at(static_cast<size_t>(entry.authorship.action)));
+  change.set_reason(entry.authorship.reason);
+  if (entry.authorship.other != 0) change.set_other_record(IdOf(txn, entry.authorship.other));
+  ShowDiff({entry, before, was, now}, change);
+}
+
 absl::Status ForEachChange(Hub& hub, Transaction& txn, uint64_t last,
                            absl::FunctionRef<absl::Status(v1::Change&)> visit) {
   return ForEachStep(hub, txn, last, [&](const Step& step) {
-    const LogEntry& entry = step.entry;
     v1::Change change;
-    change.set_version(entry.version);
-    change.set_sequence(entry.sequence);
-    *change.mutable_commit_time() = ShowTime(entry.time);
-    change.set_kind(KindOf(entry));
-    change.set_by(entry.authorship.by);
-    change.set_action(kActionNames.at(static_cast<size_t>(entry.authorship.action)));
-    change.set_reason(entry.authorship.reason);
-    if (entry.authorship.other != 0) change.set_other_record(IdOf(txn, entry.authorship.other));
-    ShowDiff(step, change);
+    ShowChange(txn, step.entry, step.before, step.was, step.now, change);
     return visit(change);
   });
 }

@@ -7,9 +7,15 @@
 #include "absl/status/status.h"
 #include "ingot/v1/record.pb.h"
 #include "server/hub/hub.h"
+#include "server/hub/presenter.h"
 #include "server/ledger/transaction.h"
 
 namespace ingot {
+
+// One entry of the log. `before` is what its record showed until then, under the model of `was`;
+// `now` has the entry's own model.
+void ShowChange(const Transaction& txn, const LogEntry& entry, const Golden& before,
+                const Presenter& was, const Presenter& now, v1::Change& change);
 
 // Visits a record's versions, oldest first, up to the one at the sequence `last`.
 absl::Status ForEachChange(Hub& hub, Transaction& txn, uint64_t last,
