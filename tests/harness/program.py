@@ -58,6 +58,7 @@ class Background:
 class Server(Background):
     address: str
     client: "Ingot"
+    http_address: str  # Empty unless it serves HTTP.
 
     def stop(self) -> int:
         self.process.terminate()
@@ -103,14 +104,17 @@ class Ingot:
                 process.kill()
 
     @contextlib.contextmanager
-    def serve(self) -> Iterator[Server]:
-        """Serves this hub on a free loopback port until the block ends."""
-        with self.start("serve", "--listen", "127.0.0.1:0") as started:
-            def announcement() -> re.Match[str] | None:
-                return re.search(r"Serving gRPC on ([^\s,]+)[\s,]", started.messages())
+    def serve(self, listen: str = "127.0.0.1:0", http: bool = False) -> Iterator[Server]:
+        """Serves this hub until the block ends, by default on a free port and over gRPC alone."""
+        words = ("serve", "--listen", listen, "--http", "127.0.0.1:0" if http else "off")
+        with self.start(*words) as started:
+            def announced(protocol: str) -> str:
+                found = re.search(rf"Serving {protocol} on ([^\s,]+)[\s,]", started.messages())
+                return found[1] if found else ""
 
-            wait_until(lambda: announcement() or started.has_ended(), "the server to start")
-            if not (found := announcement()):
+            last = "HTTP" if http else "gRPC"
+            wait_until(lambda: announced(last) or started.has_ended(), "the server to start")
+            if not announced(last):
                 raise UnexpectedExit(f"ingot serve ended: {started.messages()}")
-            client = Ingot(self.folder, ("--server", found[1]), self.program)
-            yield Server(started.process, started.log, found[1], client)
+            client = Ingot(self.folder, ("--server", announced("gRPC")), self.program)
+            yield Server(started.process, started.log, announced("gRPC"), client, announced("HTTP"))
