@@ -123,7 +123,7 @@ absl::StatusOr<Exit> Load(Context& context) {
     plan.rejects = &rejects;
   }
 
-  LoadReport report(plan.settings.dry_run());
+  LoadReport report(plan.settings.domain(), plan.settings.dry_run());
   const absl::Status loaded = LoadFiles(hub, plan, files, report);
   if (loaded.ok() || report.entities() > 0) {
     RETURN_IF_ERROR(Summarise(context, report, absl::Now() - start, loaded.ok()));

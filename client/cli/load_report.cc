@@ -114,8 +114,9 @@ std::vector<std::string> LoadReport::Remarks() const {
   if (any_quarantined()) add(problems_, outcomes_.at(v1::OUTCOME_QUARANTINED));
   add(notices_, notice_count_);
   if (dry_run_) return lines;
-  if (any_quarantined()) lines.emplace_back("`ingot quarantine list DOMAIN` shows what waits.");
-  if (any_review_) lines.push_back(ReviewHint("DOMAIN"));
+  if (any_quarantined())
+    lines.emplace_back(absl::StrCat("`ingot quarantine list ", domain_, "` shows what waits."));
+  if (any_review_) lines.push_back(ReviewHint(domain_));
   return lines;
 }
 

@@ -22,7 +22,7 @@ struct Sent {
 
 class LoadReport {
  public:
-  explicit LoadReport(bool dry_run) : dry_run_(dry_run) {}
+  LoadReport(std::string domain, bool dry_run) : domain_(std::move(domain)), dry_run_(dry_run) {}
 
   // `file` must outlive the report.
   void Add(absl::string_view file, const Sent& sent, const v1::EntityResult& result);
@@ -41,6 +41,7 @@ class LoadReport {
   std::string Reach() const;
 
  private:
+  std::string domain_;
   const bool dry_run_;
   int64_t entities_ = 0;
   int64_t missing_ = 0;

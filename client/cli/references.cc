@@ -78,7 +78,12 @@ std::string TreeText(const std::vector<Branch>& branches, const v1::Model& model
   for (const Branch& branch : branches) {
     if (branch.from != nullptr) {
       rails.resize(branch.node->depth() - 1);
-      absl::StrAppend(&text, absl::StrJoin(rails, ""), branch.last ? "└─ " : "├─ ");
+      // Indenting a long chain in full would take quadratic space.
+      constexpr size_t kMostRails = 30;
+      const std::string deep =
+          rails.size() > kMostRails ? absl::StrCat("(", rails.size() + 1, ") ") : "";
+      absl::StrAppend(&text, absl::StrJoin(absl::MakeSpan(rails).subspan(0, kMostRails), ""), deep,
+                      branch.last ? "└─ " : "├─ ");
       rails.emplace_back(branch.last ? "   " : "│  ");
     }
     text += formats::Printable(formats::RecordCell(branch.node->record(), model));

@@ -13,8 +13,6 @@ constexpr size_t kEntitiesPerCommit = limits::kBatchEntities;
 // While a slow sync holds that up, the transaction may grow to this.
 constexpr size_t kMostOpenEntities = 8 * kEntitiesPerCommit;
 
-constexpr int kReadAttempts = 10;
-
 void Finish(const std::vector<Domain::Job>& jobs, const absl::Status& status) {
   for (const Domain::Job& job : jobs) job.done(status);
 }
@@ -49,12 +47,8 @@ absl::Status Domain::Write(Work work) {
 }
 
 absl::Status Domain::Read(absl::FunctionRef<absl::Status(Transaction&)> work) {
-  for (int attempt = 1;; ++attempt) {
-    Transaction txn(*ledger_, Transaction::Kind::kScratch);
-    absl::Status status = work(txn);
-    if (!txn.overtaken() || attempt == kReadAttempts) return status;
-    ledger_->AwaitNewerThan(txn.base());
-  }
+  Transaction txn(*ledger_, Transaction::Kind::kScratch);
+  return work(txn);
 }
 
 Domain::Step Domain::NextStep() const {

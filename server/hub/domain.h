@@ -46,7 +46,7 @@ class Domain {
   // Runs `work` on the writer in a transaction of its own, commits, and waits for that.
   absl::Status Write(Work work);
 
-  // Runs `work` on this thread in a scratch transaction, and again if that was overtaken.
+  // Runs `work` on this thread in a scratch transaction.
   absl::Status Read(absl::FunctionRef<absl::Status(Transaction&)> work);
 
  private:

@@ -8,6 +8,7 @@
 #include "base/status_macros.h"
 #include "server/hub/named_record.h"
 #include "server/hub/objections.h"
+#include "server/hub/quarantine.h"
 #include "server/hub/recompute.h"
 #include "server/hub/reviews.h"
 #include "server/hub/scored_links.h"
@@ -343,7 +344,7 @@ class Incorporation {
 
   bool Apply(const Golden& shown, Entity& entity) const {
     const Terms terms{conditions_.moment, conditions_.mode == v1::WRITE_MODE_REPLACE,
-                      source_.sends()};
+                      source_.sends(), HasEntries(txn_, write_.source, write_.id)};
     return conditions_.mode == v1::WRITE_MODE_FILL
                ? ApplyWrite(schema_, OnlyGaps(schema_, write_, shown), terms, shown, entity)
                : ApplyWrite(schema_, write_, terms, shown, entity);

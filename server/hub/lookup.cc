@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "server/hub/quarantine.h"
 #include "server/ledger/record_id.h"
 
 namespace ingot {
@@ -27,7 +28,7 @@ absl::StatusOr<Placed> FindNamed(Transaction& txn, absl::string_view ref) {
   const absl::string_view id = ref.substr(colon + 1);
   ASSIGN_OR_RETURN(const Placed placed, txn.FindEntity(source, id));
   if (placed.record != nullptr && placed.record->golden.state != State::kUnborn) return placed;
-  const bool held = txn.index().Count(txn.hasher().Key(KeyKind::kQuarantined, {source, id})) > 0;
+  const bool held = HasEntries(txn, source, id);
   return absl::NotFoundError(absl::StrCat(txn.schema().domain(), " has no entity ", Quoted(ref),
                                           held ? " yet; it is in quarantine" : ""));
 }

@@ -130,6 +130,11 @@ void CloseEntry(Transaction& txn, const QuarantineEntry& entry) {
   txn.Delete(StoreKey(Table::kQuarantine, entry.number));
 }
 
+bool HasEntries(Transaction& txn, absl::string_view source, absl::string_view id) {
+  return txn.head().quarantined > 0 &&
+         txn.index().Count(txn.hasher().Key(KeyKind::kQuarantined, {source, id})) > 0;
+}
+
 absl::StatusOr<std::vector<QuarantineEntry>> EntriesOf(Transaction& txn, absl::string_view source,
                                                        absl::string_view id) {
   return EntriesUnder(txn, txn.hasher().Key(KeyKind::kQuarantined, {source, id}),

@@ -42,6 +42,9 @@ absl::StatusOr<QuarantineEntry> DecodeEntry(const Transaction& txn, absl::string
 // `entry` is as it was loaded.
 void CloseEntry(Transaction& txn, const QuarantineEntry& entry);
 
+// Whether the entity is likely to have an open entry.
+bool HasEntries(Transaction& txn, absl::string_view source, absl::string_view id);
+
 // Each gives the open entries, oldest first.
 absl::StatusOr<std::vector<QuarantineEntry>> EntriesOf(Transaction& txn, absl::string_view source,
                                                        absl::string_view id);

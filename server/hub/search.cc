@@ -122,15 +122,23 @@ MaybeProblem Ambiguity(const Schema& schema, const Entity& entity, const Found& 
   const Entity* rival = source != nullptr && source->one_per_record()
                             ? found.hits.front().record->FindLinkOf(entity.source)
                             : nullptr;
-  if (!several && rival == nullptr) return std::nullopt;
+  const bool is_full = found.hits.front().record->golden.links.size() >= limits::kRecordLinks;
+  if (!several && rival == nullptr && !is_full) return std::nullopt;
+  const Field& field = *found.pass->tests.front().seeker;
+  const std::vector<absl::string_view> values = entity.ValuesOf(field);
+  const absl::string_view value = values.size() == 1 && !field.is_reference() ? values.front() : "";
+  if (!several && rival == nullptr) {
+    return MakeProblem(v1::CAUSE_LIMIT_EXCEEDED, field.path, value,
+                       absl::StrCat("matches a record that has the limit of ", limits::kRecordLinks,
+                                    " links, by rule ", found.pass->rule + 1,
+                                    "; put the value under `ignore`, rematch, and resubmit"));
+  }
   const std::string what = several
                                ? "several records"
                                : absl::StrCat("the record of ", rival->Name(),
                                               ", which takes one entity of ", entity.source, ",");
-  const Field& field = *found.pass->tests.front().seeker;
-  const std::vector<absl::string_view> values = entity.ValuesOf(field);
   return MakeProblem(several ? v1::CAUSE_MULTIPLE_MATCHES : v1::CAUSE_POSSIBLE_DUPLICATE,
-                     field.path, values.size() == 1 && !field.is_reference() ? values.front() : "",
+                     field.path, value,
                      absl::StrCat("matches ", what, " by rule ", found.pass->rule + 1,
                                   "; link the entity to a candidate, or create it anyway"));
 }

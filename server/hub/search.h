@@ -61,7 +61,8 @@ class Search {
   std::string notice_;
 };
 
-// Why a new entity cannot simply join what it has found: there are several, or one_per_record.
+// Why a new entity cannot simply join what it has found: there are several, one_per_record
+// forbids it, or the record is full.
 MaybeProblem Ambiguity(const Schema& schema, const Entity& entity, const Found& found);
 
 // Tells the writer of a new entity that it has found something to review.

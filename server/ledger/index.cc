@@ -75,11 +75,20 @@ RecordNumber Index::RecordOf(EntityNumber entity) const {
   return entity < record_of_.size() ? record_of_[entity] : 0;
 }
 
-void Index::Store(const IndexChanges& changes, Head& head, storage::Batch& batch) const {
+std::vector<RecordNumber> Index::EarlierRecordsOf(EntityNumber entity) const {
+  std::vector<RecordNumber> records;
+  const absl::ReaderMutexLock lock(&mutex_);
+  left_.Visit(KeyHasher::Extend(0, entity),
+              [&](RecordNumber record, absl::string_view) { records.push_back(record); });
+  return records;
+}
+
+void Index::Store(const IndexChanges& changes, bool may_checkpoint, Head& head,
+                  storage::Batch& batch) const {
   if (changes.size() == 0) return;
   const absl::ReaderMutexLock lock(&mutex_);
-  if (head.index_changes >
-      2 * (postings_.size() + record_of_.size()) + kLeastChangesPerCheckpoint) {
+  if (may_checkpoint && head.index_changes > 2 * (postings_.size() + record_of_.size()) +
+                                                 kLeastChangesPerCheckpoint) {
     Checkpoint(head, batch);
   }
   Append(changes, head, batch);
@@ -115,7 +124,8 @@ void Index::Apply(const IndexChanges& changes) {
   }
   for (const auto& [entity, record] : changes.placed) {
     if (entity >= record_of_.size()) record_of_.resize(entity + 1);
-    record_of_[entity] = record;
+    const RecordNumber before = std::exchange(record_of_[entity], record);
+    if (before != 0 && loaded_) left_.Add(KeyHasher::Extend(0, entity), before, "");
   }
 }
 

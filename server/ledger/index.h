@@ -49,10 +49,13 @@ class Index {
   void Visit(IndexKey key, Postings::Visitor visit) const;
   // 0 for an unknown entity.
   RecordNumber RecordOf(EntityNumber entity) const;
+  // The records that it has left since the index was loaded, for readers with an older view.
+  std::vector<RecordNumber> EarlierRecordsOf(EntityNumber entity) const;
 
   // Adds `changes` to a commit. Where the stored changes have come to far outweigh the index, the
   // commit also puts the index as it stands in their place.
-  void Store(const IndexChanges& changes, Head& head, storage::Batch& batch) const;
+  void Store(const IndexChanges& changes, bool may_checkpoint, Head& head,
+             storage::Batch& batch) const;
 
   void Apply(const IndexChanges& changes);
 
@@ -65,6 +68,8 @@ class Index {
   mutable absl::Mutex mutex_;
   Postings postings_ ABSL_GUARDED_BY(mutex_);
   std::vector<RecordNumber> record_of_ ABSL_GUARDED_BY(mutex_);
+  Postings left_
+      ABSL_GUARDED_BY(mutex_);  // From the hash of an entity to the records that it left.
 };
 
 // The index as one transaction sees it, with its own changes on top. Not thread-safe.

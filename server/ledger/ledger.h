@@ -73,7 +73,7 @@ class Ledger {
   // Commits and syncs, in the order of sealing. Gives the new view, which readers get if `publish`.
   absl::StatusOr<std::shared_ptr<const View>> Land(const Sealed& sealed, bool publish);
 
-  // For a reader whose view the index was ahead of. Gives up after a while.
+  // Waits for a commit, and gives up after a while.
   void AwaitNewerThan(const View& view) const;
 
   // The error of the commit that failed, if one has. None succeeds after it.

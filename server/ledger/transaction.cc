@@ -131,13 +131,19 @@ absl::StatusOr<Record*> Transaction::Load(RecordNumber number) {
 absl::StatusOr<Placed> Transaction::LoadEntity(EntityNumber number) {
   RETURN_IF_ERROR(LoadIndex());
   if (number >= head_.next_entity) return Placed();
-  if (const RecordNumber place = index_.RecordOf(number); place < head_.next_record) {
+  const auto look_in = [&](RecordNumber place) -> absl::StatusOr<Placed> {
+    if (place >= head_.next_record) return Placed();
     ASSIGN_OR_RETURN(Record * record, Load(place));
-    if (Entity* entity = record->Find(number)) return Placed{record, entity};
+    return Placed{record, record->Find(number)};
+  };
+  ASSIGN_OR_RETURN(Placed placed, look_in(index_.RecordOf(number)));
+  if (placed.entity != nullptr) return placed;
+  // The index may be ahead of a scratch transaction.
+  for (const RecordNumber place : ledger_.index_.EarlierRecordsOf(number)) {
+    ASSIGN_OR_RETURN(placed, look_in(place));
+    if (placed.entity != nullptr) return placed;
   }
-  if (!is_scratch()) return absl::DataLossError("the index and the stored records disagree");
-  overtaken_ = true;
-  return absl::UnavailableError("records were merged or parted meanwhile; try again");
+  return absl::DataLossError("the index and the stored records disagree");
 }
 
 absl::StatusOr<Placed> Transaction::FindEntity(absl::string_view source, absl::string_view id) {
@@ -222,17 +228,22 @@ void Transaction::Shelve() {
   records_.clear();
 }
 
-Sealed Transaction::Seal() {
+Sealed Transaction::Seal(bool publish) {
   Shelve();
   prefetched_.clear();
   now_.reset();
   if (std::exchange(is_ahead_, false) && ledger_.failure().ok()) base_ = ledger_.view();
-  const IndexChanges index_changes = index_.TakeChanges();
+  IndexChanges index_changes = index_.TakeChanges();
   changed_ |= index_changes.size() > 0;
   if (!changed_) return {nullptr, base_};
 
   storage::Batch batch;
-  ledger_.index_.Store(index_changes, head_, batch);
+  // A checkpoint of the index would store the postings that are withheld.
+  ledger_.index_.Store(index_changes, /*may_checkpoint=*/withheld_.size() == 0, head_, batch);
+  if (!publish) {
+    std::ranges::move(index_changes.removed, std::back_inserter(withheld_.removed));
+    index_changes.removed.clear();
+  }
   ledger_.index_.Apply(index_changes);
   batch.Put(StoreKey(Table::kHead, 0), Encode(head_));
   log_.Flush(batch);
@@ -257,7 +268,8 @@ absl::Status Transaction::Settle(bool publish) {
     Shelve();
     return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(base_, ledger_.Land(Seal(), publish));
+  ASSIGN_OR_RETURN(base_, ledger_.Land(Seal(publish), publish));
+  if (publish) ledger_.index_.Apply(std::exchange(withheld_, {}));
   is_ahead_ = false;
   return absl::OkStatus();
 }

@@ -92,8 +92,6 @@ class Transaction {
   absl::StatusOr<Placed> LoadEntity(EntityNumber number);
   absl::StatusOr<Placed> FindEntity(absl::string_view source, absl::string_view id);
   IndexKey LinkKey(absl::string_view source, absl::string_view id) const;
-  // Whether a look-up failed because the index was ahead of the base. A new transaction will do.
-  bool overtaken() const { return overtaken_; }
 
   Record& NewRecord();
   // Puts an entity into a record. A new one gets its number, and can be found from then on.
@@ -109,8 +107,9 @@ class Transaction {
   void Shelve();
   // Hands over the changes so far, for Ledger::Land, and goes on as if they were committed. The
   // index has them at once. What it sealed before must have been landed and published.
-  Sealed Seal();
+  Sealed Seal() { return Seal(/*publish=*/true); }
   // Commits, but leaves readers with what they saw, so that a long job shows all at once.
+  // The postings that it removes stay in the index until then, for this transaction too.
   absl::Status Checkpoint();
   // After an error the transaction is of no use.
   absl::Status Commit();
@@ -125,6 +124,7 @@ class Transaction {
     bool changed = false;
   };
 
+  Sealed Seal(bool publish);
   absl::Status Settle(bool publish);
   void FileReferences(const Record& record, const Golden& after);
 
@@ -137,7 +137,6 @@ class Transaction {
   std::optional<Nanos> now_;
   bool changed_ = false;
   bool is_ahead_ = false;  // Whether base_ is a sealed commit.
-  bool overtaken_ = false;
   size_t scratch_bytes_ = 0;
 
   absl::flat_hash_map<RecordNumber, std::unique_ptr<Cached>> records_;
@@ -145,6 +144,7 @@ class Transaction {
   absl::flat_hash_map<RecordNumber, std::string> prefetched_;
   IndexOverlay index_;
   LearnedOverlay matcher_;
+  IndexChanges withheld_;  // Removals that readers of the published view must not see yet.
   LogWriter log_;
 };
 

@@ -36,9 +36,8 @@ class Applier {
 
   bool Apply(Entity& entity) {
     if (now_ < entity.floor) return false;
-    const bool timed = write_.time.has_value();
     if (write_.deletes()) {
-      if (!timed && !entity.linked && entity.floor.happened()) return false;
+      if (!write_.time && !entity.linked && entity.floor.happened()) return false;
       counted_ = true;
     }
     ApplyValues(entity.statements);
@@ -50,10 +49,13 @@ class Applier {
       entity.floor = now_;
     }
     entity.latest = std::max(entity.latest, now_);
-    return counted_ || timed || !entity.linked;
+    return counted_ || IsDated() || !entity.linked;
   }
 
  private:
+  // Whether the write leaves its time on what it merely repeats.
+  bool IsDated() const { return write_.time || terms_.has_waiting; }
+
   // Whether saying the same again gains on other entities.
   bool RepeatsCount(bool is_op) const {
     if (terms_.sends == v1::SENDS_UNSPECIFIED) return is_op || write_.time.has_value();
@@ -66,7 +68,7 @@ class Applier {
     if (counts) {
       stamp = {now_, now_};
       counted_ = true;
-    } else if (write_.time || terms_.whole) {
+    } else if (IsDated() || terms_.whole) {
       stamp.confirmed = now_;
     }
     return counts;
@@ -188,7 +190,7 @@ class Applier {
   // Null takes the entity's items back. Its marks stay, so that it revives nothing.
   void Withdraw(CollectionState& state) {
     const bool repeat = state.withdrawn > state.replaced.since && !state.HoldsItems();
-    if (now_ < state.withdrawn || (repeat && !write_.time)) return;
+    if (now_ < state.withdrawn || (repeat && !IsDated())) return;
     state.withdrawn = now_;
     counted_ = true;
     for (ItemState& item : state.items) SweepItem(item);

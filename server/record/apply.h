@@ -15,6 +15,8 @@ struct Terms {
   Moment moment;
   bool whole = false;  // What the write leaves out is withdrawn.
   v1::Sends sends = v1::SENDS_UNSPECIFIED;
+  // Whether earlier writes of the entity may yet be let in, which even a repeat must outdate.
+  bool has_waiting = false;
 };
 
 // Applies a write, a delete included, to `entity`, whose record shows `shown`. Returns false if

@@ -56,7 +56,7 @@ MaybeProblem CheckLimits(const Schema& schema, const Record& record, const Golde
   const Golden& before = record.golden;
   if (after.links.size() > limits::kRecordLinks && after.links.size() > before.links.size()) {
     return exceeded("", "the record would have more than ", limits::kRecordLinks,
-                    " links; put the value that they share under `ignore`");
+                    " links; unlink or delete some first");
   }
   for (const Collection& collection : after.collections) {
     const Collection* was = before.FindCollection(collection.field);

@@ -105,10 +105,9 @@ MaybeProblem CheckOps(const Field& field, const v1::Collection& sent) {
 }
 
 MaybeProblem ReadCollection(const Field& field, const v1::Value& value, CollectionWrite& out) {
-  using Kind = CollectionWrite::Kind;
   out.field = field.number;
   if (!value.has_collection()) {
-    out.kind = Kind::kWithdraw;
+    out.kind = CollectionWrite::Kind::kWithdraw;
     if (IsBlank(value)) return std::nullopt;
     return Misshapen(field, value, "is a collection; send a list of items");
   }
@@ -123,7 +122,7 @@ MaybeProblem ReadCollection(const Field& field, const v1::Value& value, Collecti
   const bool replaces =
       sent.op() == v1::COLLECTION_OP_UNSPECIFIED &&
       (sent.items().empty() || sent.items(0).op() == v1::COLLECTION_OP_UNSPECIFIED);
-  out.kind = replaces ? Kind::kReplace : Kind::kAmend;
+  out.kind = replaces ? CollectionWrite::Kind::kReplace : CollectionWrite::Kind::kAmend;
 
   out.items.reserve(sent.items_size());
   for (const v1::Item& each : sent.items()) {

@@ -51,14 +51,19 @@ class Refitter {
 
   void Fit(Golden& golden) {
     holder_ = "an end-dated record";
+    is_frozen_ = true;
     FitValues(golden.cells);
     std::erase_if(golden.collections, [&](const Collection& collection) {
       return !Stays(collection.field, ShowKey(collection.items.front().key));
     });
     for (Collection& collection : golden.collections) {
-      for (Item& item : collection.items) FitKey(collection.field, item.key, /*held=*/true);
+      for (Item& item : collection.items) {
+        if (!FitKey(collection.field, item.key, /*held=*/true)) item.key.clear();
+      }
+      std::erase_if(collection.items, [](const Item& item) { return item.key.empty(); });
       FitItems(collection.field, collection.items);
     }
+    std::erase_if(golden.collections, [](const Collection& each) { return each.items.empty(); });
   }
 
  private:
@@ -90,14 +95,23 @@ class Refitter {
 
   bool Convert(const Field& field, std::string& value, bool held) {
     if (value.empty() || Canonicalize(field, value)) return true;
-    if (held) Fail(field, value, absl::StrCat("is not ", Expectation(field), "; mend it first"));
+    // Nobody can mend the last values of an end-dated record.
+    if (held && !(is_frozen_ && may_drop_)) {
+      Fail(field, value,
+           absl::StrCat(
+               "is not ", Expectation(field),
+               is_frozen_ ? "; allow dropping such values (--allow-drop)" : "; mend it first"));
+    }
     return false;
   }
 
   template <class Value>
   void FitValues(std::vector<Value>& values) {
     std::erase_if(values, [&](const Value& each) { return !Stays(each.field, each.value); });
-    for (Value& each : values) Convert(to_[each.field], each.value, /*held=*/true);
+    for (Value& each : values) {
+      if (!Convert(to_[each.field], each.value, /*held=*/true)) each.field = 0;
+    }
+    std::erase_if(values, [](const Value& each) { return each.field == 0; });
   }
 
   bool FitKey(FieldNumber collection, std::string& key, bool held) {
@@ -128,6 +142,7 @@ class Refitter {
   const Schema& to_;
   const bool may_drop_;
   std::string holder_;
+  bool is_frozen_ = false;
   absl::Status status_;
 };
 

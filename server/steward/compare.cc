@@ -197,7 +197,6 @@ absl::StatusOr<std::vector<Record*>> Predict(Transaction& txn, const Entity& ent
 
 absl::Status Match(Hub& hub, const v1::MatchRequest& request, v1::MatchResponse& response) {
   return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
-    response.Clear();
     ASSIGN_OR_RETURN(const Record seeker, Seeker(hub, txn, request));
     ASSIGN_OR_RETURN(const std::vector<Record*> shown,
                      Predict(txn, seeker.entities.front(), response));

@@ -29,6 +29,14 @@ Authorship AuthorOf(Action action, const v1::Decision& decision, RecordNumber ot
   return {action, ActorOf(decision), decision.reason(), other};
 }
 
+Link LinkBy(Transaction& txn, const v1::Decision& decision, Link::How how, const Record& record) {
+  return {.how = how,
+          .time = txn.now(),
+          .origin = record.number,
+          .actor = ActorOf(decision),
+          .reason = decision.reason()};
+}
+
 absl::Status CheckVersion(const v1::Decision& decision, const Record& record) {
   if (!decision.has_expected_version() || decision.expected_version() == record.version) {
     return absl::OkStatus();

@@ -20,6 +20,9 @@ absl::Status Decide(Hub& hub, const std::string& domain, const v1::Decision& dec
 std::string ActorOf(const v1::Decision& decision);
 Authorship AuthorOf(Action action, const v1::Decision& decision, RecordNumber other = 0);
 
+// The link of an entity that the decision moves to `record`.
+Link LinkBy(Transaction& txn, const v1::Decision& decision, Link::How how, const Record& record);
+
 // Aborted unless the record is at the version that the decision expects.
 absl::Status CheckVersion(const v1::Decision& decision, const Record& record);
 

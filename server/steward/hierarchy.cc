@@ -101,7 +101,6 @@ absl::Status WalkHierarchy(Hub& hub, const v1::WalkHierarchyRequest& request,
                            v1::WalkHierarchyResponse& response) {
   if (request.max_depth() < 0) return absl::InvalidArgumentError("max_depth is negative");
   return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
-    response.Clear();
     ASSIGN_OR_RETURN(const Field* field, ParentField(txn.schema(), request.field()));
     ASSIGN_OR_RETURN(const Record* start, FindRecord(txn, request.ref()));
     ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
@@ -120,8 +119,7 @@ absl::Status WalkHierarchy(Hub& hub, const v1::WalkHierarchyRequest& request,
       if (node.seen() || (request.max_depth() != 0 && depth == request.max_depth())) continue;
       ASSIGN_OR_RETURN(const auto next,
                        (request.down() ? Children : Parents)(txn, *field, *record));
-      for (auto each = next.rbegin(); each != next.rend(); ++each)
-        stack.emplace_back(*each, depth + 1);
+      for (size_t i = next.size(); i > 0; --i) stack.emplace_back(next[i - 1], depth + 1);
     }
     response.set_truncated(!stack.empty());
     return absl::OkStatus();

@@ -90,11 +90,7 @@ absl::Status Unlink(Hub& hub, const v1::UnlinkRequest& request, v1::UnlinkRespon
           absl::StrCat(request.ref(), " is its record's only entity"));
     }
     Record& other = txn.NewRecord();
-    placed.entity->link = {.how = Link::How::kUnlinked,
-                           .time = txn.now(),
-                           .origin = other.number,
-                           .actor = ActorOf(decision),
-                           .reason = decision.reason()};
+    placed.entity->link = LinkBy(txn, decision, Link::How::kUnlinked, other);
     MoveEntity(txn, placed.entity->number, record, other);
     return FinishSplit(hub, txn, Action::kUnlink, decision, record, other, response);
   });

@@ -189,7 +189,6 @@ absl::Status BulkResolveQuarantine(Hub& hub, const v1::BulkResolveQuarantineRequ
       if (!absl::IsFailedPrecondition(status)) RETURN_IF_ERROR(status);
       if ((i + 1) % limits::kBatchEntities == 0) RETURN_IF_ERROR(txn.Commit());
     }
-    response.Clear();
     for (const uint32_t number : numbers) {
       ASSIGN_OR_RETURN(const auto stored, txn.Get(StoreKey(Table::kQuarantine, number)));
       response.set_remaining(response.remaining() + (stored ? 1 : 0));

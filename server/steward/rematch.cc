@@ -13,6 +13,7 @@
 #include "server/hub/reviews.h"
 #include "server/hub/scored_search.h"
 #include "server/hub/search.h"
+#include "server/steward/crowds.h"
 #include "server/steward/decision.h"
 #include "server/steward/rescore.h"
 
@@ -34,11 +35,11 @@ class Rematcher {
       : txn_(txn), decision_(decision), response_(response) {}
 
   absl::Status Run() {
-    response_.Clear();
     response_.set_records(txn_.head().active_records);
-    const RecordNumber end = txn_.rules().passes().empty() ? 0 : txn_.head().next_record;
-    for (RecordNumber number = 1; number < end; ++number) {
+    for (RecordNumber number = 1; number < txn_.head().next_record; ++number) {
       ASSIGN_OR_RETURN(Record * record, txn_.Load(number));
+      ASSIGN_OR_RETURN(const int64_t parts, SplitCrowd(txn_, *record, decision_));
+      response_.set_splits(response_.splits() + parts);
       while (record != nullptr && record->active()) {
         ASSIGN_OR_RETURN(record, MergeOnce(*record));
       }

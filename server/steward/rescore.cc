@@ -101,11 +101,7 @@ class Rescorer {
       if (group(entity) == group(links.front())) continue;
       Record*& part = parts[group(entity)];
       if (part == nullptr) part = &txn_.NewRecord();
-      record->Find(entity)->link = {.how = Link::How::kDisplaced,
-                                    .time = txn_.now(),
-                                    .origin = part->number,
-                                    .actor = ActorOf(decision_),
-                                    .reason = decision_.reason()};
+      record->Find(entity)->link = LinkBy(txn_, decision_, Link::How::kDisplaced, *part);
       MoveEntity(txn_, entity, *record, *part);
     }
     for (const auto& [least, part] : parts) {

@@ -11,6 +11,9 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "client/connection/connection.h"
 #include "ingot/v1/hub_service.pb.h"
 #include "ingot/v1/queue_service.pb.h"

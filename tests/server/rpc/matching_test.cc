@@ -145,7 +145,20 @@ TEST_F(MatchingTest, ARecordThatRulesGrowIsReviewedAndThenCapped) {
       *Send<v1::IncorporateResponse>(Batch(Crowd(limits::kRecordLinks + 1, "'zip': '9'")));
   EXPECT_THAT(response.results(limits::kCrowdedLinks - 1).notice(), HasSubstr("filed for review"));
   EXPECT_EQ(Outcome(response.results(limits::kRecordLinks)), "LIMIT_EXCEEDED");
+  EXPECT_EQ(response.results(limits::kRecordLinks).problem().value(), "9");
   EXPECT_EQ(Reviews(), Lines{"CROWDED crm:0"});
+}
+
+TEST_F(MatchingTest, RematchTakesACrowdedRecordApartOnceItsRuleNoLongerHolds) {
+  Rules("{exact: [zip]}, {exact: [email]}");
+  Load(Crowd(limits::kCrowdedLinks, "'zip': '9'"));
+  Load({"{'id': 'crm:3', 'email': 'a@x.com'}", "{'id': 'crm:4', 'email': 'a@x.com'}"});
+  EXPECT_EQ(CALL(Rematch, "")->splits(), 0);
+  Rules("{exact: [email]}");
+  EXPECT_EQ(CALL(Rematch, "")->splits(), int64_t{limits::kCrowdedLinks} - 2);
+  EXPECT_EQ(IdOf("crm:3"), IdOf("crm:4"));
+  EXPECT_EQ(Get("crm:0").links_size(), 1);
+  EXPECT_THAT(Reviews(), IsEmpty());
 }
 
 TEST_F(MatchingTest, AVeryCommonValueIsNotMatchedOnAndTheResultSaysSo) {

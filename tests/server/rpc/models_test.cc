@@ -97,6 +97,15 @@ TEST_F(ModelsTest, ANewTypeConvertsStoredValuesOrIsRefused) {
   EXPECT_EQ(Load({"{'id': 'crm:1', 'a': 7, 'list': [1]}"}), "UNCHANGED");
 }
 
+TEST_F(ModelsTest, AnEndDatedRecordsUnfitValueCanBeDropped) {
+  Apply(With("a: text, b: text"));
+  Load({"{'id': 'crm:1', 'a': 'x', 'b': 'y'}", "{'id': 'crm:1', '_op': 'DELETE'}"});
+  EXPECT_THAT(TryApply(With("a: integer, b: text")).status(),
+              Is("FAILED_PRECONDITION", "--allow-drop"));
+  Apply(With("a: integer, b: text"), "allow_drop: true");
+  EXPECT_EQ(Json(Get("crm:1")), "{'b': 'y'}");
+}
+
 TEST_F(ModelsTest, NewRulesIgnoredValuesAndRegionsReindexWhatIsStored) {
   const std::string rule = "match: {rules: [{exact: [p]}]}";
   const auto outcome = [&] {

@@ -61,7 +61,7 @@ match: {rules: [{exact: [key]}]})"));
   }
 
   std::string Items(bool plain) {
-    const std::string op = Pick({"", "", "UPSERT", "UPSERT", "DELETE", "each", "null"});
+    std::string op = Pick({"", "", "UPSERT", "UPSERT", "DELETE", "each", "null"});
     if (op == "null") return op;
     Lines keys = {"'1'", "'2'", "'3'"};
     absl::c_shuffle(keys, random_);
