@@ -1,6 +1,6 @@
 ingot_library(formats ingot_base ingot_proto absl::flat_hash_map absl::flat_hash_set
               absl::node_hash_map absl::str_format EXPAT::EXPAT ICU::uc simdjson::simdjson yaml-cpp
-              ${LIBCSV})
+              PkgConfig::XXHASH ${LIBCSV})
 ingot_library(connection ingot_base ingot_proto PkgConfig::GRPC)
 ingot_library(cli ingot_client_connection ingot_client_formats absl::cord CLI11::CLI11)
 set_source_files_properties(cli/command_line.cc PROPERTIES COMPILE_DEFINITIONS

@@ -8,9 +8,11 @@
 namespace ingot::cli {
 
 Command ApplyCommand();
+Command DedupeCommand();
 Command DomainsCommand();
 Command EditCommand();
 Command EndCommand();
+Command EvaluateCommand();
 Command ExplainCommand();
 Command ExportCommand();
 Command GetCommand();
@@ -25,6 +27,8 @@ Command RekeyCommand();
 Command RematchCommand();
 Command RestoreCommand();
 Command ServeCommand();
+Command SuggestCommand();
+Command TrainCommand();
 Command UnlinkCommand();
 Command UnmergeCommand();
 

@@ -15,11 +15,19 @@ std::string Context::Actor() const {
 }
 
 absl::StatusOr<client::Connection> Context::Hub(bool create) {
+  return Connect({.data_folder = data_folder(), .create = create});
+}
+
+absl::StatusOr<client::Connection> Context::HubThatStoresNothing() {
+  return Connect({.in_memory = true});
+}
+
+absl::StatusOr<client::Connection> Context::Connect(const HubOptions& local_options) {
   if (hub_) return *hub_;
   if (args.Has("--server")) {
     ASSIGN_OR_RETURN(hub_, client::Connection::Dial(args.Get("--server")));
   } else {
-    ASSIGN_OR_RETURN(LocalHub local, start_hub_({.data_folder = data_folder(), .create = create}));
+    ASSIGN_OR_RETURN(LocalHub local, start_hub_(local_options));
     hub_.emplace(std::move(local.channel));
   }
   return *hub_;

@@ -35,6 +35,8 @@ class Context {
   // The hub at `--server`, or else one inside this process. The first call decides whether a
   // missing data folder is made.
   absl::StatusOr<client::Connection> Hub(bool create = false);
+  // The same, but one inside this process has no data folder.
+  absl::StatusOr<client::Connection> HubThatStoresNothing();
 
   // See client::Connection.
   template <typename Response>
@@ -70,6 +72,8 @@ class Context {
   absl::StatusOr<v1::Model> Model(const std::string& domain);
 
  private:
+  absl::StatusOr<client::Connection> Connect(const HubOptions& local_options);
+
   StartHub start_hub_;
   std::optional<client::Connection> hub_;
 };

@@ -2,10 +2,9 @@
 #include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
 #include "client/cli/context.h"
+#include "client/cli/print_model.h"
 #include "client/formats/json_writer.h"
-#include "client/formats/model_yaml.h"
 #include "client/formats/record_text.h"
-#include "google/protobuf/util/json_util.h"
 
 namespace ingot::cli {
 namespace {
@@ -18,16 +17,7 @@ absl::StatusOr<Exit> ShowModel(Context& context) {
   request.set_domain(context.args.Get("DOMAIN"));
   request.set_version(version.value_or(0));
   ASSIGN_OR_RETURN(const auto response, context.Call<v1::GetModelResponse>(request));
-  std::string& out = context.out.text();
-  if (!context.json()) {
-    out = formats::WriteModelYaml(response.model());
-    return Exit::kDone;
-  }
-  google::protobuf::util::JsonPrintOptions options;
-  options.preserve_proto_field_names = true;
-  const auto printed = google::protobuf::util::MessageToJsonString(response.model(), &out, options);
-  if (!printed.ok()) return absl::InternalError(printed.ToString());
-  out += '\n';
+  RETURN_IF_ERROR(PrintModel(context, response.model()));
   return Exit::kDone;
 }
 

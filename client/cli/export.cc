@@ -5,9 +5,7 @@
 #include "client/cli/context.h"
 #include "client/formats/characters.h"
 #include "client/formats/field_choice.h"
-#include "client/formats/record_csv.h"
-#include "client/formats/record_json.h"
-#include "client/formats/record_xml.h"
+#include "client/formats/record_writer.h"
 
 namespace ingot::cli {
 namespace {
@@ -22,51 +20,6 @@ std::vector<std::string> ChosenNames(const Arguments& args) {
   return names;
 }
 
-class Exporter {
- public:
-  Exporter(const Arguments& args, Output& out)
-      : format_(args.Get("--format", "jsonl")),
-        source_(args.Get("--source")),
-        names_(ChosenNames(args)),
-        out_(out),
-        xml_(out.text()) {}
-
-  absl::Status Take(const v1::ExportRecordsResponse& response) {
-    if (!model_) RETURN_IF_ERROR(Start(response.model()));
-    for (const v1::Record& record : response.records()) {
-      names_.empty() ? Add(record) : Add(formats::KeepChosen(record, *model_));
-    }
-    return out_.Flush();
-  }
-
-  void End() {
-    if (format_ == "xml") xml_.End();
-  }
-
- private:
-  absl::Status Start(const v1::Model& model) {
-    ASSIGN_OR_RETURN(model_, names_.empty() ? model : formats::ChooseFields(model, names_));
-    if (format_ == "csv") formats::AppendCsvHeader(out_.text(), *model_);
-    if (format_ == "links") formats::AppendLinksHeader(out_.text());
-    if (format_ == "xml") xml_.Start(source_);
-    return absl::OkStatus();
-  }
-
-  void Add(const v1::Record& record) {
-    if (format_ == "jsonl") formats::AppendRecordJson(out_.text(), record, *model_);
-    if (format_ == "csv") formats::AppendRecordCsv(out_.text(), record, *model_);
-    if (format_ == "links") formats::AppendLinksCsv(out_.text(), record);
-    if (format_ == "xml") xml_.Add(record, *model_);
-  }
-
-  const std::string format_;
-  const std::string source_;
-  const std::vector<std::string> names_;
-  Output& out_;
-  formats::XmlBatchWriter xml_;
-  std::optional<v1::Model> model_;
-};
-
 absl::StatusOr<Exit> Export(Context& context) {
   const Arguments& args = context.args;
   v1::ExportRecordsRequest request;
@@ -77,11 +30,25 @@ absl::StatusOr<Exit> Export(Context& context) {
     return UsageError("--source names the src of an XML batch; it does not choose records");
   }
 
-  Exporter exporter(args, context.out);
+  const std::vector<std::string> names = ChosenNames(args);
+  std::optional<formats::RecordWriter> writer;
+  const auto take = [&](const v1::ExportRecordsResponse& response) -> absl::Status {
+    if (!writer) {
+      ASSIGN_OR_RETURN(v1::Model model, names.empty()
+                                            ? response.model()
+                                            : formats::ChooseFields(response.model(), names));
+      writer.emplace(context.out.text(), args.Get("--format", "jsonl"), std::move(model),
+                     args.Get("--source"));
+    }
+    for (const v1::Record& record : response.records()) {
+      names.empty() ? writer->Add(record)
+                    : writer->Add(formats::KeepChosen(record, writer->model()));
+    }
+    return context.out.Flush();
+  };
   ASSIGN_OR_RETURN(const client::Connection hub, context.Hub());
-  RETURN_IF_ERROR(hub.ForEach<v1::ExportRecordsResponse>(
-      request, [&](const auto& response) { return exporter.Take(response); }));
-  exporter.End();
+  RETURN_IF_ERROR(hub.ForEach<v1::ExportRecordsResponse>(request, take));
+  if (writer) writer->End();
   return Exit::kDone;
 }
 

@@ -1,5 +1,7 @@
 #include "client/cli/file_options.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "base/text.h"
@@ -66,6 +68,13 @@ std::vector<Option> WithFileOptions(std::vector<Option> options) {
        {"--decimal [COLUMN=]MARK...", "point or comma: how CSV writes fractions"},
        {"--timezone ZONE", "The zone of CSV times that have none, such as Europe/Berlin"}});
   return options;
+}
+
+absl::Status CheckPaths(const std::vector<std::string>& paths) {
+  if (std::count(paths.begin(), paths.end(), "-") > 1) {
+    return UsageError("standard input can be read only once");
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<formats::ReadOptions> ParseFileOptions(const Arguments& args) {

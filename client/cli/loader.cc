@@ -1,6 +1,5 @@
 #include "client/cli/loader.h"
 
-#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <utility>
@@ -9,6 +8,7 @@
 #include "base/limits.h"
 #include "client/cli/batch_sender.h"
 #include "client/cli/command.h"
+#include "client/cli/file_options.h"
 #include "client/cli/progress.h"
 #include "client/formats/record_json.h"
 
@@ -97,9 +97,7 @@ int64_t BytesRead(const std::vector<OpenFile>& files) {
 absl::StatusOr<std::vector<OpenFile>> OpenFiles(const std::vector<std::string>& paths,
                                                 const v1::Model& model,
                                                 const formats::ReadOptions& options) {
-  if (std::count(paths.begin(), paths.end(), "-") > 1) {
-    return UsageError("standard input can be read only once");
-  }
+  RETURN_IF_ERROR(CheckPaths(paths));
   std::vector<OpenFile> files;
   for (const std::string& path : paths) {
     OpenFile& file = files.emplace_back();

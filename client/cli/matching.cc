@@ -1,4 +1,4 @@
-// The commands that show the rules at work: on values, on records, and on a whole domain.
+// The commands that show matching at work: on values, on records, and on a whole domain.
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
@@ -20,15 +20,16 @@ using formats::EnumName;
 using formats::JsonWriter;
 using formats::Printable;
 
-// Whether only a review rule makes it match.
-bool IsDoubtful(const v1::Candidate& candidate) {
-  return std::none_of(candidate.rules().begin(), candidate.rules().end(),
-                      [](const v1::RuleTrial& rule) { return rule.holds() && !rule.review(); });
-}
-
 absl::string_view MatchWords(const v1::Candidate& candidate) {
-  if (!candidate.matches()) return "does not match";
-  return IsDoubtful(candidate) ? "may match" : "matches";
+  const v1::Score& score = candidate.score();
+  const bool scored = candidate.has_score() && candidate.obstacles().empty();
+  const bool links =
+      (scored && score.total() >= score.link()) ||
+      std::any_of(candidate.rules().begin(), candidate.rules().end(),
+                  [](const v1::RuleTrial& rule) { return rule.holds() && !rule.review(); });
+  if (candidate.matches() && links) return "matches";
+  const bool doubtful = candidate.matches() || (scored && score.total() >= score.review());
+  return doubtful ? "may match" : "does not match";
 }
 
 std::string MatchText(const v1::MatchResponse& found, const v1::Model& model) {
@@ -138,14 +139,17 @@ std::string RematchText(const v1::RematchResponse& done, bool applied) {
   if (const int64_t more = done.merges() + done.reviews() - done.pairs_size(); more > 0) {
     absl::StrAppend(&text, "… and ", formats::Grouped(more), " more\n");
   }
+  const std::string splits =
+      done.splits() == 0 ? "" : ", " + Count(done.splits(), "split", "splits");
   return absl::StrCat(text, "Among ", Count(done.records(), "record", "records"), ", the rules ",
                       applied ? "made " : "would make ", Count(done.merges(), "merge", "merges"),
-                      " and ", Count(done.reviews(), "review", "reviews"), "\n");
+                      splits, " and ", Count(done.reviews(), "review", "reviews"), "\n");
 }
 
 void WriteRematch(JsonWriter json, const v1::RematchResponse& done, bool applied) {
   json.Open('{').Key("applied").Boolean(applied).Key("records").Number(done.records());
   json.Key("merges").Number(done.merges()).Key("reviews").Number(done.reviews());
+  json.Key("splits").Number(done.splits());
   formats::WriteIfSet(json, "notice", done.notice());
   json.Key("pairs").Open('[');
   for (const v1::RematchPair& pair : done.pairs()) {
@@ -170,7 +174,7 @@ absl::StatusOr<Exit> Rematch(Context& context) {
   context.out.text() = RematchText(done, applies);
   RETURN_IF_ERROR(context.out.Flush());
   if (!done.notice().empty()) Say(Printable(done.notice()));
-  if (!applies && done.merges() + done.reviews() > 0) {
+  if (!applies && done.merges() + done.splits() + done.reviews() > 0) {
     Say(absl::StrCat("Nothing is stored. `ingot rematch ", request.domain(),
                      " --yes` applies this, and `ingot unmerge` undoes any one merge."));
   } else if (done.reviews() > 0) {
@@ -211,9 +215,9 @@ Command ExplainCommand() {
 Command RematchCommand() {
   return {
       .name = "rematch",
-      .summary = "Apply today's rules to the stored records, after a preview",
+      .summary = "Apply today's matching to the stored records, after a preview",
       .options = {{"DOMAIN", "The domain"},
-                  {"--yes", "Make the merges and file the reviews"},
+                  {"--yes", "Make the merges and splits, and file the reviews"},
                   {"--dry-run", "Only preview, which is the default"},
                   ReasonOption(),
                   ActorOption()},

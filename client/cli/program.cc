@@ -15,6 +15,7 @@ std::vector<Command> AllCommands() {
     for (Command& command : commands) all.emplace_back(std::move(command)).heading = heading;
   };
   add("Set up", {ApplyCommand(), DomainsCommand(), ServeCommand()});
+  add("Learn", {DedupeCommand(), SuggestCommand(), TrainCommand(), EvaluateCommand()});
   add("Write", {LoadCommand(), PutCommand()});
   add("Read", {GetCommand(), ExportCommand(), HistoryCommand()});
   add("Look into", {MatchCommand(), ExplainCommand(), ReferrersCommand(), HierarchyCommand()});

@@ -34,6 +34,18 @@ class Stream {
   // Waits for the next answer. False once the call has ended well.
   absl::StatusOr<bool> Receive(google::protobuf::Message& response);
 
+  // Receives all that are left, and stops at the first error that `take` returns.
+  template <typename Response, typename Take>
+  absl::Status ForEach(Take take) {
+    while (true) {
+      google::protobuf::Arena arena;
+      auto& response = *google::protobuf::Arena::CreateMessage<Response>(&arena);
+      ASSIGN_OR_RETURN(const bool received, Receive(response));
+      if (!received) return absl::OkStatus();
+      RETURN_IF_ERROR(take(response));
+    }
+  }
+
  private:
   class Call;
   std::unique_ptr<Call> call_;
@@ -62,13 +74,7 @@ class Connection {
   absl::Status ForEach(const google::protobuf::Message& request, Take take) const {
     Stream stream(channel_, *request.GetDescriptor());
     if (stream.Send(request)) stream.CloseSend();
-    while (true) {
-      google::protobuf::Arena arena;
-      auto& response = *google::protobuf::Arena::CreateMessage<Response>(&arena);
-      ASSIGN_OR_RETURN(const bool received, stream.Receive(response));
-      if (!received) return absl::OkStatus();
-      RETURN_IF_ERROR(take(response));
-    }
+    return stream.ForEach<Response>(take);
   }
 
   // Starts an RPC that streams both ways.

@@ -59,4 +59,8 @@ bool NeedsApostrophe(absl::string_view text) {
   return !text.empty() && (absl::StrContains("=+-@\t\r", text.front()) || LostDigits(text));
 }
 
+absl::string_view Unguarded(absl::string_view cell) {
+  return absl::StartsWith(cell, "'") && NeedsApostrophe(cell) ? cell.substr(1) : cell;
+}
+
 }  // namespace ingot::formats

@@ -1,5 +1,6 @@
 #include "client/formats/child_reader.h"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
@@ -18,6 +19,14 @@ v1::Model ModelOfItems(const v1::Model& model, const v1::Field& collection) {
   v1::Model items;
   items.set_domain(collection.name());
   *items.mutable_sources() = model.sources();
+  // An item's values cannot tell whose it is.
+  const auto makes_ids = [](const v1::SourceColumn& column) {
+    return column.name() == kContentColumn;
+  };
+  for (v1::Source& source : *items.mutable_sources()) {
+    auto& columns = *source.mutable_columns();
+    columns.erase(std::remove_if(columns.begin(), columns.end(), makes_ids), columns.end());
+  }
   v1::Field& whole = *items.add_fields() = collection;
   whole.set_shape(collection.members().empty() ? v1::SHAPE_UNSPECIFIED : v1::SHAPE_GROUP);
   for (const v1::Field& member : collection.members()) {

@@ -8,13 +8,6 @@
 #include "client/formats/spelling.h"
 
 namespace ingot::formats {
-namespace {
-
-bool StartsWithIsoDate(absl::string_view cell) {
-  return cell.size() >= 10 && cell[4] == '-' && cell[7] == '-' && IsDigits(cell.substr(0, 4));
-}
-
-}  // namespace
 
 ColumnSpelling::ColumnSpelling(absl::string_view column, v1::FieldType type, char delimiter,
                                const ReadOptions& options)

@@ -19,7 +19,9 @@ std::string Tidy(absl::string_view header) {
   return absl::StrJoin(absl::StrSplit(spaced, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty()), " ");
 }
 
-std::string PositionName(size_t index) { return absl::StrCat("#", index + 1); }
+bool MayLackIds(const ReadOptions& options) {
+  return !options.needs_ids || options.has_content_ids();
+}
 
 std::string Place(const Column& column) {
   if (column.role == Role::kField) return column.path.Name();
@@ -80,15 +82,21 @@ absl::Status Bind(Column column, const v1::Model& model, const ReadOptions& opti
 
 }  // namespace
 
+std::string PositionName(size_t index) { return absl::StrCat("#", index + 1); }
+
+std::string ColumnName(const std::vector<std::string>& header, size_t index) {
+  return header[index].empty() ? PositionName(index) : Tidy(header[index]);
+}
+
 CsvTable::HeaderScore ScoreByModel(const v1::Model& model, const ReadOptions& options) {
   std::set<std::string> ids = {options.id_column};
-  std::set<std::string> known = {options.id_column, "_source", "_op", "_time"};
+  std::set<std::string> known = {options.id_column, "_source", "_op", "_time", "_record"};
   for (const FieldPath& path : FieldPaths(model)) known.insert(LooseName(path.Name()));
   for (const auto& [column, target] : options.targets) {
     known.insert(column);
     if (target == "id") ids.insert(column);
   }
-  return [ids, known](const std::vector<std::string>& cells) {
+  return [ids, known, may_lack_ids = MayLackIds(options)](const std::vector<std::string>& cells) {
     int score = 0;
     bool has_id = false;
     for (const std::string& cell : cells) {
@@ -96,7 +104,7 @@ CsvTable::HeaderScore ScoreByModel(const v1::Model& model, const ReadOptions& op
       score += known.contains(name) ? 1 : 0;
       has_id = has_id || ids.contains(name);
     }
-    return has_id ? score : 0;
+    return has_id || may_lack_ids ? score : 0;
   };
 }
 
@@ -108,13 +116,14 @@ absl::StatusOr<std::vector<Column>> BindColumns(const std::vector<std::string>& 
   std::vector<std::string> unknown;
   for (size_t i = 0; i < header.size(); ++i) {
     const bool blank = header[i].empty();
-    const std::string name = blank ? PositionName(i) : Tidy(header[i]);
+    const std::string name = ColumnName(header, i);
     names.push_back(name);
     const absl::Status bound =
         Bind({.index = i, .name = name, .stray = blank}, model, options, columns);
     if (!bound.ok()) unknown.emplace_back(bound.message());
   }
-  if (std::none_of(columns.begin(), columns.end(), [](auto& c) { return c.role == Role::kId; })) {
+  if (!MayLackIds(options) &&
+      std::none_of(columns.begin(), columns.end(), [](auto& c) { return c.role == Role::kId; })) {
     return absl::InvalidArgumentError(absl::StrCat(
         "no column is named ", Quoted(options.id_column), "; name the one that holds the ids with ",
         "--id COLUMN. The header has: ", Printable(Shorten(absl::StrJoin(names, ", "), 400))));
@@ -134,6 +143,7 @@ std::vector<std::string> MissingColumns(const std::vector<std::string>& header,
                                         const ReadOptions& options) {
   std::set<std::string> missing;
   for (const auto& [column, target] : options.targets) missing.insert(column);
+  missing.erase(kContentColumn);
   for (size_t i = 0; i < header.size(); ++i) {
     missing.erase(PositionName(i));
     missing.erase(LooseName(Tidy(header[i])));

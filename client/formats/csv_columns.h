@@ -19,7 +19,12 @@ struct Column {
   bool stray = false;  // It has no header and no target, so it must hold no values.
 };
 
-// Counts the cells that name something, in rows that name the id column.
+// `#3` for the third column.
+std::string PositionName(size_t index);
+// A column's header on one line, or its position if that is blank.
+std::string ColumnName(const std::vector<std::string>& header, size_t index);
+
+// Counts the cells that name something, in rows that name the id column if one is needed.
 CsvTable::HeaderScore ScoreByModel(const v1::Model& model, const ReadOptions& options);
 
 // The columns that are not ignored, the source's and the id's first. An id column that is also a

@@ -26,8 +26,7 @@ bool IsTotalsLabel(absl::string_view id) {
 }
 
 absl::string_view CellOf(const Row& row, const Column& column) {
-  const absl::string_view cell = row.cells[column.index];
-  return absl::StartsWith(cell, "'") && NeedsApostrophe(cell) ? cell.substr(1) : cell;
+  return Unguarded(row.cells[column.index]);
 }
 
 absl::string_view WithoutLineEnd(absl::string_view text) {

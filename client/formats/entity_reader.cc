@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "client/formats/child_reader.h"
+#include "client/formats/content_ids.h"
 #include "client/formats/csv_reader.h"
 #include "client/formats/json_reader.h"
 #include "client/formats/xml_reader.h"
@@ -23,7 +24,10 @@ absl::StatusOr<char> FirstCharacter(Input& input) {
   }
 }
 
-absl::StatusOr<Format> FindFormat(Input& input) {
+}  // namespace
+
+absl::StatusOr<Format> FormatOf(Input& input, const ReadOptions& options) {
+  if (options.format) return *options.format;
   const std::string extension =
       absl::AsciiStrToLower(std::filesystem::path(input.name()).extension().string());
   if (extension == ".csv" || extension == ".tsv") return Format::kCsv;
@@ -34,15 +38,15 @@ absl::StatusOr<Format> FindFormat(Input& input) {
   return first == '{' || first == '[' || first == ' ' ? Format::kJson : Format::kCsv;
 }
 
-}  // namespace
-
 absl::StatusOr<std::unique_ptr<EntityReader>> OpenReader(Input& input, const v1::Model& model,
                                                          const ReadOptions& options) {
   if (!options.collection.empty()) return OpenChildReader(input, model, options);
-  ASSIGN_OR_RETURN(const Format format, options.format ? *options.format : FindFormat(input));
-  if (format == Format::kXml) return OpenXmlReader(input, model, options);
-  return format == Format::kCsv ? OpenCsvReader(input, model, options)
-                                : OpenJsonReader(input, model, options);
+  ASSIGN_OR_RETURN(const Format format, FormatOf(input, options));
+  const auto open = format == Format::kXml   ? OpenXmlReader
+                    : format == Format::kCsv ? OpenCsvReader
+                                             : OpenJsonReader;
+  ASSIGN_OR_RETURN(auto reader, open(input, model, options));
+  return WithContentIds(std::move(reader), model, options);
 }
 
 }  // namespace ingot::formats

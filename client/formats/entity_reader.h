@@ -38,6 +38,9 @@ class EntityReader {
   virtual std::vector<std::string> Notes() const { return {}; }
 };
 
+// What `options` say, or else the extension, or else the first character.
+absl::StatusOr<Format> FormatOf(Input& input, const ReadOptions& options);
+
 // Makes every check that can refuse the file as a whole, so that a caller can open all its files
 // before it writes anything. The arguments must outlive the reader. An open model with no fields
 // reads any file as text.

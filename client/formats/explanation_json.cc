@@ -1,6 +1,5 @@
 #include "client/formats/explanation_json.h"
 
-#include "absl/strings/str_cat.h"
 #include "client/formats/names.h"
 #include "client/formats/record_json.h"
 #include "client/formats/values.h"
@@ -22,6 +21,20 @@ void WriteClaims(JsonWriter& json, const v1::FieldExplanation& explained, const 
   json.Close(']').Close('}');
 }
 
+void WriteScore(JsonWriter& json, const v1::Score& score) {
+  json.Open('{').Key("total").Real(score.total());
+  json.Key("link").Real(score.link()).Key("review").Real(score.review());
+  json.Key("prior").Real(score.prior()).Key("same_source").Real(score.same_source());
+  json.Key("lookalikes").Real(score.lookalikes()).Key("shares").Open('[');
+  for (const v1::Share& share : score.shares()) {
+    json.Open('{').Key("fields").Texts(share.fields());
+    json.Key("level").Text(share.level()).Key("bits").Real(share.bits());
+    json.Key("values").Texts(share.values()).Key("other_values").Texts(share.other_values());
+    json.Close('}');
+  }
+  json.Close(']').Close('}');
+}
+
 void WriteLink(JsonWriter& json, const v1::LinkExplanation& link) {
   json.Open('{').Key("entity").Text(link.entity()).Key("steps").Open('[');
   for (const v1::LinkStep& step : link.steps()) {
@@ -30,9 +43,12 @@ void WriteLink(JsonWriter& json, const v1::LinkExplanation& link) {
     WriteIfSet(json, "other", step.other());
     WriteIfSet(json, "actor", step.actor());
     WriteIfSet(json, "reason", step.reason());
+    if (step.has_score()) json.Key("score").Real(step.score());
     json.Close('}');
   }
-  json.Close(']').Close('}');
+  json.Close(']');
+  if (link.has_score()) WriteScore(json.Key("score"), link.score());
+  json.Close('}');
 }
 
 void WriteTrial(JsonWriter& json, const v1::ComparisonTrial& trial) {
@@ -41,9 +57,8 @@ void WriteTrial(JsonWriter& json, const v1::ComparisonTrial& trial) {
   WriteIfSet(json, "other_field", comparison.other());
   json.Key("method").Text(EnumName(comparison.method()));
   json.Key("value").TextOrNull(trial.value()).Key("other_value").TextOrNull(trial.other_value());
-  // Strings, like every other decimal.
-  json.Key("score").Text(absl::StrCat(trial.score()));
-  if (comparison.threshold() > 0) json.Key("threshold").Text(absl::StrCat(comparison.threshold()));
+  json.Key("score").Real(trial.score());
+  if (comparison.threshold() > 0) json.Key("threshold").Real(comparison.threshold());
   json.Key("holds").Boolean(trial.holds()).Close('}');
 }
 
@@ -73,6 +88,7 @@ void WriteComparison(JsonWriter& json, const v1::Candidate& candidate) {
     json.Close(']').Close('}');
   }
   json.Close(']');
+  if (candidate.has_score()) WriteScore(json.Key("score"), candidate.score());
 }
 
 void WriteProblem(JsonWriter& json, const v1::Problem& problem) {

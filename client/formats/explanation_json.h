@@ -13,7 +13,7 @@ namespace ingot::formats {
 void WriteExplanation(JsonWriter& json, const v1::ExplainResponse& explanation,
                       const v1::Model& model);
 
-// `matches`, `obstacles` and `rules`.
+// `matches`, `obstacles` and `rules`, and `score` under learned matching.
 void WriteComparison(JsonWriter& json, const v1::Candidate& candidate);
 
 // `cause` and `message`, and `field`, `value` and `candidates` where they apply.

@@ -3,12 +3,15 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/text.h"
 #include "client/formats/characters.h"
 #include "client/formats/names.h"
 #include "client/formats/record_text.h"
 
 namespace ingot::formats {
 namespace {
+
+constexpr size_t kShareValueBytes = 48;
 
 std::string VerdictText(const v1::Claim& claim, const v1::Field& field) {
   const std::string loses = claim.lost_to().empty() ? "loses" : "loses to " + claim.lost_to();
@@ -54,6 +57,7 @@ std::string HowLinked(const v1::LinkStep& step) {
     case v1::LINK_KIND_FIRST:
       return "made a record";
     case v1::LINK_KIND_RULE:
+    case v1::LINK_KIND_LEARNED:
       return absl::StrCat("matched ", step.other().empty() ? "a former entity" : step.other());
     case v1::LINK_KIND_STEWARD:
       return "linked from quarantine";
@@ -61,6 +65,10 @@ std::string HowLinked(const v1::LinkStep& step) {
       return "unlinked into a record of its own";
     case v1::LINK_KIND_RESTORED:
       return "brought its record back";
+    case v1::LINK_KIND_DISPLACED:
+      return "moved into a record of its own by learned matching";
+    case v1::LINK_KIND_NAMED:
+      return "named its record";
     case v1::LINK_KIND_MERGED:
       return absl::StrCat("merged in with record ", step.other());
     default:
@@ -71,6 +79,7 @@ std::string HowLinked(const v1::LinkStep& step) {
 std::string StepText(const v1::LinkStep& step) {
   std::string text = HowLinked(step);
   if (!step.rule().empty()) absl::StrAppend(&text, " on ", step.rule());
+  if (step.has_score()) absl::StrAppendFormat(&text, " with a score of %.1f", step.score());
   if (!step.actor().empty()) absl::StrAppend(&text, ", by ", step.actor());
   if (!step.reason().empty()) absl::StrAppend(&text, ", reason: \"", step.reason(), "\"");
   return text;
@@ -89,6 +98,27 @@ std::vector<std::string> TrialRow(const v1::ComparisonTrial& trial) {
           absl::StrCat(comparison.field(), comparison.other().empty() ? "" : " with ",
                        comparison.other()),
           shown(trial.value()), shown(trial.other_value()), method};
+}
+
+// `heading`, the total, and a line for each of its parts.
+std::string ScoreText(absl::string_view heading, const v1::Score& score) {
+  const auto bits = [](double value) { return absl::StrFormat("%+5.1f", value + 0.0); };
+  const auto values = [](const auto& texts) {
+    return texts.empty()
+               ? "(nothing usable)"
+               : absl::StrCat("\"", Shorten(absl::StrJoin(texts, "\", \""), kShareValueBytes),
+                              "\"");
+  };
+  Table rows = {{bits(score.prior()), "(prior)"}};
+  for (const v1::Share& share : score.shares()) {
+    rows.push_back({bits(share.bits()), absl::StrJoin(share.fields(), ", "), share.level(),
+                    values(share.values()), values(share.other_values())});
+  }
+  if (score.same_source() != 0) rows.push_back({bits(score.same_source()), "(same source)"});
+  if (score.lookalikes() != 0) rows.push_back({bits(score.lookalikes()), "(lookalikes)"});
+  return absl::StrFormat("  %s %.1f bits; a link needs %.1f and a review %.1f\n%s",
+                         Printable(heading), score.total(), score.link(), score.review(),
+                         TableText(rows, "    "));
 }
 
 }  // namespace
@@ -110,6 +140,11 @@ std::string ExplanationText(const v1::ExplainResponse& explanation, const v1::Mo
     }
   }
   if (!rows.empty()) absl::StrAppend(&text, "\nLinks\n", TableText(rows, "  "));
+  std::string scores;
+  for (const v1::LinkExplanation& link : explanation.links()) {
+    if (link.has_score()) scores += ScoreText(link.entity() + " scores", link.score());
+  }
+  if (!scores.empty()) absl::StrAppend(&text, "\nEach entity against the others, today\n", scores);
   return text;
 }
 
@@ -127,6 +162,7 @@ std::string ComparisonText(const v1::Candidate& candidate) {
     for (const v1::ComparisonTrial& trial : rule.comparisons()) rows.push_back(TrialRow(trial));
     absl::StrAppend(&text, "  ", Printable(line), "\n", TableText(rows, "    "));
   }
+  if (candidate.has_score()) text += ScoreText("Scores", candidate.score());
   return text.empty() ? "  No rule applies.\n" : text;
 }
 

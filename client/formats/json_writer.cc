@@ -1,8 +1,10 @@
 #include "client/formats/json_writer.h"
 
+#include <cmath>
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "client/formats/values.h"
 
 namespace ingot::formats {
 
@@ -39,6 +41,10 @@ JsonWriter& JsonWriter::Literal(absl::string_view literal) {
   StartValue();
   out_.append(literal.data(), literal.size());
   return *this;
+}
+
+JsonWriter& JsonWriter::Real(double number) {
+  return std::isfinite(number) ? Literal(ShortestText(number)) : Null();
 }
 
 JsonWriter& JsonWriter::Text(absl::string_view text) {

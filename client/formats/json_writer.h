@@ -24,6 +24,7 @@ class JsonWriter {
   JsonWriter& Text(absl::string_view text);
   JsonWriter& TextOrNull(absl::string_view text) { return text.empty() ? Null() : Text(text); }
   JsonWriter& Number(int64_t number) { return Literal(absl::AlphaNum(number).Piece()); }
+  JsonWriter& Real(double number);  // Null unless it is finite.
   JsonWriter& Boolean(bool value) { return Literal(value ? "true" : "false"); }
   JsonWriter& Null() { return Literal("null"); }
 

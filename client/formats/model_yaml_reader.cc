@@ -3,25 +3,18 @@
 #include "absl/strings/str_cat.h"
 #include "client/formats/characters.h"
 #include "client/formats/input.h"
+#include "client/formats/learned_yaml.h"
 #include "client/formats/model_yaml.h"
 #include "client/formats/yaml_settings.h"
 
 namespace ingot::formats {
 namespace {
 
+using yaml::Reader;
 using yaml::Setting;
-using Reader = std::function<void(const Setting&)>;
+using yaml::TextInto;
+using yaml::TextsInto;
 using FieldList = google::protobuf::RepeatedPtrField<v1::Field>;
-
-Reader TextInto(std::string* text) {
-  return [text](const Setting& setting) { *text = yaml::Text(setting); };
-}
-
-Reader TextsInto(google::protobuf::RepeatedPtrField<std::string>* texts) {
-  return [texts](const Setting& list) {
-    for (const Setting& element : yaml::Elements(list)) texts->Add(yaml::Text(element));
-  };
-}
 
 void ReadSource(const Setting& settings, v1::Source& source) {
   source.set_name(settings.name());
@@ -167,8 +160,10 @@ void ReadMatch(const Setting& settings, v1::Matching& match) {
   const auto read_rules = [&](const Setting& list) {
     for (const Setting& rule : yaml::Elements(list)) ReadRule(rule, *match.add_rules());
   };
-  yaml::ReadSettings(
-      settings, {{"must_agree", TextsInto(match.mutable_must_agree())}, {"rules", read_rules}});
+  yaml::ReadSettings(settings,
+                     {{"must_agree", TextsInto(match.mutable_must_agree())},
+                      {"rules", read_rules},
+                      {"learned", [&](auto& s) { ReadLearned(s, *match.mutable_learned()); }}});
 }
 
 v1::Model ReadModel(const YAML::Node& document) {

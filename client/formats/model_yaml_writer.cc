@@ -1,11 +1,12 @@
 #include <yaml-cpp/emitter.h>
 
-#include <array>
-#include <charconv>
 #include <vector>
 
+#include "client/formats/learned_yaml.h"
 #include "client/formats/model_yaml.h"
 #include "client/formats/names.h"
+#include "client/formats/values.h"
+#include "client/formats/yaml_emit.h"
 
 namespace ingot::formats {
 namespace {
@@ -16,28 +17,10 @@ using YAML::Emitter;
 using YAML::EndMap;
 using YAML::EndSeq;
 using YAML::Flow;
-
-// Within a map the emitter takes keys and values by turns. These leave out what is not set.
-void WriteText(Emitter& out, const char* key, const std::string& text) {
-  if (!text.empty()) out << key << text;
-}
-
-void WriteFlag(Emitter& out, const char* key, bool flag) {
-  if (flag) out << key << true;
-}
-
-template <typename Enum>
-void WriteChoice(Emitter& out, const char* key, Enum value) {
-  if (value != Enum{}) out << key << EnumWord(value);
-}
-
-template <typename Texts>
-void WriteTexts(Emitter& out, const char* key, const Texts& texts) {
-  if (texts.empty()) return;
-  out << key << Flow << BeginSeq;
-  for (const std::string& text : texts) out << text;
-  out << EndSeq;
-}
+using yaml::WriteChoice;
+using yaml::WriteFlag;
+using yaml::WriteText;
+using yaml::WriteTexts;
 
 void WriteColumns(Emitter& out, const v1::Source& source) {
   std::vector<std::string> ignored;
@@ -118,12 +101,6 @@ void WriteFields(Emitter& out, const google::protobuf::RepeatedPtrField<v1::Fiel
   out << EndMap;
 }
 
-// The emitter would write 0.92 as 0.92000000000000004.
-std::string Shortest(double number) {
-  std::array<char, 32> text;
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
-}
-
 void WriteComparisons(Emitter& out, const v1::Rule& rule, bool exact) {
   std::vector<const v1::Comparison*> chosen;
   for (const v1::Comparison& comparison : rule.comparisons()) {
@@ -141,17 +118,15 @@ void WriteComparisons(Emitter& out, const v1::Rule& rule, bool exact) {
     if (comparison->method() == v1::METHOD_SOUNDEX) {
       out << "soundex" << true;
     } else if (!exact) {
-      out << EnumWord(comparison->method()) << Shortest(comparison->threshold());
+      out << EnumWord(comparison->method()) << ShortestText(comparison->threshold());
     }
     out << EndMap;
   }
   out << EndSeq;
 }
 
-void WriteMatch(Emitter& out, const v1::Matching& match) {
-  if (match.must_agree().empty() && match.rules().empty()) return;
-  out << "match" << BeginMap;
-  WriteTexts(out, "must_agree", match.must_agree());
+void WriteRules(Emitter& out, const v1::Matching& match) {
+  if (match.rules().empty()) return;
   out << "rules" << BeginSeq;
   for (const v1::Rule& rule : match.rules()) {
     out << BeginMap;
@@ -163,7 +138,16 @@ void WriteMatch(Emitter& out, const v1::Matching& match) {
     WriteText(out, "then", rule.review() ? "review" : "");
     out << EndMap;
   }
-  out << EndSeq << EndMap;
+  out << EndSeq;
+}
+
+void WriteMatch(Emitter& out, const v1::Matching& match) {
+  if (match.ByteSizeLong() == 0) return;
+  out << "match" << BeginMap;
+  WriteTexts(out, "must_agree", match.must_agree());
+  WriteRules(out, match);
+  if (match.has_learned()) WriteLearned(out << "learned", match.learned());
+  out << EndMap;
 }
 
 }  // namespace

@@ -76,13 +76,16 @@ void AppendRecordCsv(std::string& out, const v1::Record& record, const v1::Model
 
 void AppendLinksHeader(std::string& out) { out += "source,id,record\n"; }
 
+void AppendLinkCsv(std::string& out, absl::string_view source, absl::string_view id,
+                   absl::string_view record) {
+  for (const absl::string_view cell : {source, id, record}) AppendText(out, cell);
+  EndRow(out);
+}
+
 void AppendLinksCsv(std::string& out, const v1::Record& record) {
   for (const absl::string_view link : record.links()) {
     const size_t colon = link.find(':');
-    AppendText(out, link.substr(0, colon));
-    AppendText(out, link.substr(colon + 1));
-    AppendText(out, record.id());
-    EndRow(out);
+    AppendLinkCsv(out, link.substr(0, colon), link.substr(colon + 1), record.id());
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "absl/strings/string_view.h"
 #include "ingot/v1/model.pb.h"
 #include "ingot/v1/record.pb.h"
 
@@ -14,6 +15,8 @@ void AppendRecordCsv(std::string& out, const v1::Record& record, const v1::Model
 
 // A row for each linked entity.
 void AppendLinksHeader(std::string& out);
+void AppendLinkCsv(std::string& out, absl::string_view source, absl::string_view id,
+                   absl::string_view record);
 void AppendLinksCsv(std::string& out, const v1::Record& record);
 
 }  // namespace ingot::formats

@@ -112,6 +112,10 @@ bool ConsumeMinus(absl::string_view& text) {
 
 }  // namespace
 
+bool StartsWithIsoDate(absl::string_view cell) {
+  return cell.size() >= 10 && cell[4] == '-' && cell[7] == '-' && IsDigits(cell.substr(0, 4));
+}
+
 std::optional<std::string> RespellDate(absl::string_view text, Convention order) {
   const auto [day, clock] = SplitAtClock(text);
   const bool midnight = clock.find_first_not_of("0:.") == kNone;

@@ -11,6 +11,9 @@
 
 namespace ingot::formats {
 
+// Whether `cell` starts as 2024-01-31 does. It is a quick look, not a check.
+bool StartsWithIsoDate(absl::string_view cell);
+
 // 2024-01-31 from 31/01/2024, 2024.1.31, 20240131, 31-Jan-2024 or January 31, 2024, perhaps with
 // the time 00:00. A year of two digits is never read.
 std::optional<std::string> RespellDate(absl::string_view text, Convention order);

@@ -1,5 +1,8 @@
 #include "client/formats/values.h"
 
+#include <array>
+#include <charconv>
+
 #include "absl/strings/str_cat.h"
 
 namespace ingot::formats {
@@ -16,6 +19,11 @@ google::protobuf::Timestamp ToTimestamp(absl::Time time) {
   timestamp.set_seconds(parts.tv_sec);
   timestamp.set_nanos(static_cast<int32_t>(parts.tv_nsec));
   return timestamp;
+}
+
+std::string ShortestText(double number) {
+  std::array<char, 32> text;
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
 }
 
 std::string ScalarText(const v1::Value& value) {

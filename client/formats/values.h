@@ -20,6 +20,9 @@ std::string TimeText(const google::protobuf::Timestamp& time);
 
 google::protobuf::Timestamp ToTimestamp(absl::Time time);
 
+// The fewest digits that read back as `number`: 0.92, not 0.92000000000000004.
+std::string ShortestText(double number);
+
 // The canonical text of a single value. Empty for null.
 std::string ScalarText(const v1::Value& value);
 

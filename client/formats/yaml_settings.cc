@@ -110,4 +110,14 @@ double Number(const Setting& setting) {
   return value;
 }
 
+Reader TextInto(std::string* text) {
+  return [text](const Setting& setting) { *text = Text(setting); };
+}
+
+Reader TextsInto(google::protobuf::RepeatedPtrField<std::string>* texts) {
+  return [texts](const Setting& list) {
+    for (const Setting& element : Elements(list)) texts->Add(Text(element));
+  };
+}
+
 }  // namespace ingot::formats::yaml

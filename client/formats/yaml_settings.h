@@ -11,6 +11,7 @@
 
 #include "absl/strings/string_view.h"
 #include "client/formats/names.h"
+#include "google/protobuf/repeated_field.h"
 
 namespace ingot::formats::yaml {
 
@@ -32,12 +33,16 @@ std::vector<Setting> Entries(const Setting& map);
 std::vector<Setting> Elements(const Setting& list);
 
 // Hands each entry of `map` to the reader of its name. Any other name fails.
-using Readers = std::vector<std::pair<std::string, std::function<void(const Setting&)>>>;
+using Reader = std::function<void(const Setting&)>;
+using Readers = std::vector<std::pair<std::string, Reader>>;
 void ReadSettings(const Setting& map, const Readers& readers);
 
 std::string Text(const Setting& setting);
 bool Boolean(const Setting& setting);
 double Number(const Setting& setting);
+
+Reader TextInto(std::string* text);
+Reader TextsInto(google::protobuf::RepeatedPtrField<std::string>* texts);
 
 [[noreturn]] void FailUnknown(const YAML::Node& where, absl::string_view what,
                               absl::string_view word, const std::vector<std::string>& known);

@@ -64,6 +64,31 @@ TEST(ModelYamlTest, ReadsEverySettingAndWritesItBack) {
   EXPECT_EQ(Read(WriteModelYaml(wanted)).DebugString(), wanted.DebugString());
 }
 
+TEST(ModelYamlTest, ReadsLearnedMatchingAndWritesItBack) {
+  const v1::Model read = Read(R"(
+match:
+  learned:
+    {note: "few: rows", link: 3, review: -1.25, prior: -20.1, same_source: -2, lookalikes: 0,
+     trained_on: 5000, keys: [{equal: [a, b]}, {words: a}],
+     compare: [{fields: [a, g.m], kind: given_name, exact: [9.5, 7], typo: 4, part: 3, two_typos: 2,
+                swapped: 1e-7, similar: [-4, 0], overlaps: [{with: b, agree: 1}, {with: c, differ: 0}]},
+               {fields: b}]}
+)");
+  v1::Model wanted;
+  ASSERT_TRUE(
+      google::protobuf::TextFormat::ParseFromString(R"(
+    note: "few: rows" link: 3 review: -1.25 prior: -20.1 same_source: -2 lookalikes: 0
+    trained_on: 5000 keys { equal: ["a", "b"] } keys { words: "a" }
+    compare { fields: ["a", "g.m"] kind: KIND_GIVEN_NAME exact: [9.5, 7] typo: 4 part: 3
+              two_typos: 2 swapped: 1e-7 similar: [-4, 0]
+              overlaps { with: "b" agree: 1 } overlaps { with: "c" differ: 0 } }
+    compare { fields: "b" })",
+                                                    wanted.mutable_match()->mutable_learned()));
+  EXPECT_EQ(read.DebugString(), wanted.DebugString());
+  EXPECT_EQ(Read(WriteModelYaml(wanted)).DebugString(), wanted.DebugString());
+  EXPECT_THAT(WriteModelYaml(wanted), testing::HasSubstr("exact: [9.5, 7.0]"));
+}
+
 TEST(ModelYamlTest, AMapsOwnKeysBeatMergedOnes) {
   const v1::Model model = Read(R"(
 fields:
@@ -90,6 +115,9 @@ TEST(ModelYamlTest, ErrorsNameTheirLine) {
       {"domain: a\nopen: maybe", "line 2: open must be true or false"},
       {"match:\n  rules:\n  - similar: [{field: a}]", "line 3: give one of jaro_winkler"},
       {"match:\n  rules:\n  - then: merge", "line 3: unknown value of then"},
+      {"match:\n  learned:\n    compare:\n    - tpyo: 1", R"(line 4: unknown setting "tpyo")"},
+      {"match:\n  learned:\n    compare: {exact: [1, x]}", "line 3: exact must be a number"},
+      {"match:\n  learned:\n    trained_on: -1", "line 3: trained_on must be a whole number"},
       {"domain: a\n---\ndomain: b", "line 3: a file holds only one model"},
       {"domain: a\nfields: {a: [", "line 2"},
       {"", "is empty"},

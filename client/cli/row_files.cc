@@ -1,0 +1,191 @@
+#include "client/cli/row_files.h"
+
+#include <filesystem>
+#include <set>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "client/cli/file_options.h"
+#include "client/cli/output.h"
+#include "client/cli/progress.h"
+#include "client/formats/entity_parts.h"
+#include "client/formats/made_names.h"
+
+namespace ingot::cli {
+namespace {
+
+constexpr int64_t kProblemsNamed = 10;
+
+static_assert(int{v1::SuggestRequest::kRowsFieldNumber} == v1::DedupeRequest::kRowsFieldNumber);
+
+// Serialised messages merge when they are joined. So each row is written while it is still in the
+// processor's cache, and the hub takes in one message while the next is read.
+class RowSender {
+ public:
+  RowSender(client::Stream& stream, google::protobuf::Message& request, const v1::Rows& settings)
+      : stream_(stream), request_(request), bytes_(settings.SerializeAsString()) {}
+
+  bool is_full() const { return bytes_.size() >= limits::kStreamBytes; }
+  void Add(const v1::Rows& rows) { rows.AppendToString(&bytes_); }
+
+  // False if the call is over.
+  bool Flush() {
+    auto& unknown = *request_.GetReflection()->MutableUnknownFields(&request_);
+    unknown.Clear();
+    unknown.AddLengthDelimited(v1::DedupeRequest::kRowsFieldNumber, bytes_);
+    bytes_.clear();
+    return stream_.Send(request_);
+  }
+
+ private:
+  client::Stream& stream_;
+  google::protobuf::Message& request_;
+  std::string bytes_;
+};
+
+std::string StemOf(const std::string& path) {
+  return path == "-" ? "" : formats::MakeUtf8(std::filesystem::path(path).stem().string());
+}
+
+// What the hub would refuse the whole call for.
+void RefuseIfTooLarge(v1::Entity& entity, absl::string_view text) {
+  constexpr size_t kSurelySmall = limits::kKiB;  // Spares most rows the measuring.
+  if (entity.id().size() > limits::kIdBytes) {
+    formats::MarkUnreadable(entity, text,
+                            absl::StrCat("the id is longer than ", limits::kIdBytes, " bytes"));
+  } else if (text.size() > kSurelySmall && entity.ByteSizeLong() > limits::kRowBytes) {
+    formats::MarkUnreadable(entity, text, formats::TooLongReason());
+  }
+}
+
+void KeepColumn(const std::string& name, const std::string& target, v1::Source& source) {
+  const auto is_it = [&](const v1::SourceColumn& column) { return column.name() == name; };
+  if (name.empty() || absl::c_any_of(source.columns(), is_it)) return;
+  v1::SourceColumn& column = *source.add_columns();
+  column.set_name(name);
+  column.set_field(target);
+}
+
+void MakeText(const std::string& path, v1::Model& model) {
+  for (v1::Field& field : *model.mutable_fields()) {
+    if (field.name() == path && field.members().empty()) field.set_type(v1::FIELD_TYPE_TEXT);
+    for (v1::Field& member : *field.mutable_members()) {
+      if (field.name() + "." + member.name() == path) member.set_type(v1::FIELD_TYPE_TEXT);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Option> WithRowOptions(const std::vector<Option>& options) {
+  std::vector<Option> all = {{"FILE...", "CSV, JSON or XML files; - is standard input"}};
+  all.insert(all.end(), options.begin(), options.end());
+  all.insert(all.end(),
+             {{"--one-per-record", "No source holds duplicates of its own"},
+              {"--domain NAME", "The model's domain (default: the first file's name)"},
+              {"--source NAME", "The source of rows with no _source (default: the file's name)"}});
+  return WithFileOptions(std::move(all));
+}
+
+absl::Status RowFiles::Open(const Arguments& args) {
+  const std::vector<std::string> paths = args.All("FILE");
+  RETURN_IF_ERROR(CheckPaths(paths));
+  ASSIGN_OR_RETURN(formats::ReadOptions options, ParseFileOptions(args));
+  settings_.set_domain(args.Get("--domain", formats::MakeDomainName(StemOf(paths[0]), "records")));
+  settings_.set_one_per_record(args.Has("--one-per-record"));
+  shares_source_ = args.Has("--source");
+  std::set<std::string> taken;
+  for (const std::string& path : paths) {
+    const std::string name = formats::MakeSourceName(StemOf(path), path == "-" ? "stdin" : "file");
+    options.source = args.Get("--source", formats::TakeName(name, taken));
+    File& file = files_.emplace_back(File{.path = path});
+    ASSIGN_OR_RETURN(file.input, formats::Input::Open(path, options.encoding));
+    ASSIGN_OR_RETURN(file.survey, formats::SurveyFile(*file.input, options));
+    const formats::Survey& survey = file.survey;
+    ASSIGN_OR_RETURN(file.reader, formats::OpenReader(*file.input, survey.model, survey.options));
+    for (const std::string& note : file.reader->Notes()) Say(file.input->name() + ": " + note);
+    for (const std::string& note : survey.notes) Say(note);
+    settings_.mutable_columns()->Add(survey.fields.begin(), survey.fields.end());
+    any_has_ids_ |= survey.has_ids;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RowFiles::Send(client::Stream& stream, google::protobuf::Message& request,
+                            Unreadable unreadable) {
+  RowSender sender(stream, request, settings_);
+  std::vector<char> block(64 * limits::kKiB);
+  for (File& file : files_) {
+    Progress progress(file.input->size());
+    int64_t row = 0;
+    while (true) {
+      google::protobuf::Arena arena(block.data(), block.size());
+      auto& single = *google::protobuf::Arena::CreateMessage<v1::Rows>(&arena);
+      v1::Entity& entity = *single.add_entities();
+      ASSIGN_OR_RETURN(const formats::Step step, file.reader->Next(entity));
+      if (step == formats::Step::kEnd) break;
+      ++row;
+      RefuseIfTooLarge(entity, file.reader->RowText());
+      if (entity.has_unreadable()) {
+        const absl::string_view reason = entity.unreadable().reason();
+        Report(formats::ErrorAt(file.input->name(), entity.line(), reason).message());
+        if (unreadable == Unreadable::kLeaveOut) continue;
+        entity.clear_unreadable();
+      } else if (entity.id().empty()) {
+        file.lacks_ids = true;
+      }
+      Identify(file, row, entity);
+      sender.Add(single);
+      if (!sender.is_full()) continue;
+      if (!sender.Flush()) return absl::OkStatus();
+      progress.Show(file.input->position(), earlier_rows_ + row);
+    }
+    earlier_rows_ += row;
+  }
+  if (sender.Flush()) stream.CloseSend();
+  return absl::OkStatus();
+}
+
+void RowFiles::Identify(File& file, int64_t row, v1::Entity& entity) const {
+  if (entity.id().empty()) {
+    // A number must not be another file's too, nor pass for an id that some row has.
+    const bool shared = shares_source_ || !entity.source().empty();
+    const bool among_ids = shared ? any_has_ids_ : file.survey.has_ids;
+    entity.set_id(absl::StrCat(among_ids ? "row-" : "", shared ? earlier_rows_ + row : row));
+  }
+  const std::string& own = file.survey.options.source;
+  const auto [source, fresh] = file.sources.try_emplace(entity.source(), own);
+  if (fresh && !entity.source().empty()) {
+    source->second = formats::MakeSourceName(entity.source(), own);
+    if (source->second != entity.source()) {
+      Say(absl::StrCat(file.input->name(), ": no source can be named ",
+                       formats::Quoted(entity.source()), ", so it is ", source->second, " here"));
+    }
+  }
+  entity.set_source(source->second);
+}
+
+void RowFiles::Report(absl::string_view problem) {
+  if (++problems_ <= kProblemsNamed) Say(problem);
+}
+
+void RowFiles::Complete(v1::Model& model) const {
+  for (const File& file : files_) {
+    for (const std::string& path : file.survey.ambiguous) MakeText(path, model);
+    for (v1::Source& source : *model.mutable_sources()) {
+      const auto is_it = [&](const auto& seen) { return seen.second == source.name(); };
+      if (absl::c_none_of(file.sources, is_it)) continue;
+      if (file.lacks_ids) KeepColumn(formats::kContentColumn, "id", source);
+      for (const auto& [column, target] : file.survey.options.targets) {
+        const bool names_field =
+            !target.empty() && formats::RoleOf(target) == formats::Role::kField;
+        if (!names_field || formats::FindField(model, target)) KeepColumn(column, target, source);
+      }
+    }
+  }
+}
+
+}  // namespace ingot::cli

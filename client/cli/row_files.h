@@ -1,0 +1,65 @@
+// The files that `suggest` and `dedupe` learn from, which come with no model.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/statusor.h"
+#include "client/cli/command.h"
+#include "client/connection/connection.h"
+#include "client/formats/entity_reader.h"
+#include "client/formats/survey.h"
+#include "ingot/v1/learning_service.pb.h"
+
+namespace ingot::cli {
+
+// FILE, then `options`, then those that RowFiles reads.
+std::vector<Option> WithRowOptions(const std::vector<Option>& options);
+
+// Open, Send, then Complete the model that the hub gives.
+class RowFiles {
+ public:
+  enum class Unreadable { kLeaveOut, kSendEmpty };
+
+  struct File {
+    std::string path;
+    std::unique_ptr<formats::Input> input;
+    formats::Survey survey;
+    std::unique_ptr<formats::EntityReader> reader;
+    // Known once it is sent: each source as its rows spell it, and its name in the model.
+    absl::flat_hash_map<std::string, std::string> sources;
+    bool lacks_ids = false;  // Whether any readable row does.
+  };
+
+  // Checks all the files, and says what it settled about them.
+  absl::Status Open(const Arguments& args);
+  const std::deque<File>& files() const { return files_; }
+
+  // Sends every row, with a source and an id, and closes the stream's sending side. `request` is a
+  // SuggestRequest or a DedupeRequest with no rows. If the call ends early, Receive says why.
+  absl::Status Send(client::Stream& stream, google::protobuf::Message& request,
+                    Unreadable unreadable);
+
+  // Says what is wrong with a row, unless enough have been named.
+  void Report(absl::string_view problem);
+  int64_t problems() const { return problems_; }
+
+  // Adds to `model` what a load needs to read the files as they were read here.
+  void Complete(v1::Model& model) const;
+
+ private:
+  void Identify(File& file, int64_t row, v1::Entity& entity) const;
+
+  std::deque<File> files_;  // A reader refers to its file's survey.
+  v1::Rows settings_;
+  bool shares_source_ = false;
+  bool any_has_ids_ = false;
+  int64_t earlier_rows_ = 0;
+  int64_t problems_ = 0;
+};
+
+}  // namespace ingot::cli
