@@ -8,6 +8,7 @@
 namespace ingot::cli {
 
 Command ApplyCommand();
+Command ChangesCommand();
 Command DedupeCommand();
 Command DomainsCommand();
 Command EditCommand();
@@ -33,6 +34,7 @@ Command UnlinkCommand();
 Command UnmergeCommand();
 
 // A parent, then its sub-commands.
+std::vector<Command> ChannelCommands();
 std::vector<Command> QuarantineCommands();
 std::vector<Command> ReviewCommands();
 

@@ -18,6 +18,8 @@ std::vector<Command> AllCommands() {
   add("Learn", {DedupeCommand(), SuggestCommand(), TrainCommand(), EvaluateCommand()});
   add("Write", {LoadCommand(), PutCommand()});
   add("Read", {GetCommand(), ExportCommand(), HistoryCommand()});
+  add("Follow", {ChangesCommand()});
+  add("Follow", ChannelCommands());
   add("Look into", {MatchCommand(), ExplainCommand(), ReferrersCommand(), HierarchyCommand()});
   add("Decide", {EditCommand(), MergeCommand(), UnmergeCommand(), UnlinkCommand(), EndCommand(),
                  RestoreCommand(), RekeyCommand(), RematchCommand()});

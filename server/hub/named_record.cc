@@ -37,10 +37,10 @@ absl::StatusOr<NamedRecord> FindNamedRecord(Transaction& txn, absl::string_view 
                                             const Entity& entity, const Record* own) {
   const absl::StatusOr<Record*> found = FindRecord(txn, id);
   if (absl::StrContains(id, ':') || absl::IsNotFound(found.status())) {
-    return NamedRecord{.problem = MakeProblem(
-                           v1::CAUSE_FIELD_FORMAT_ERROR, "_record", id,
-                           absl::StrCat("is not the id of a record of ", txn.schema().domain(),
-                                        "; send the id that the hub gave, or leave it out"))};
+    return NamedRecord{
+        .problem = MakeProblem(v1::CAUSE_FIELD_FORMAT_ERROR, "_record", id,
+                               absl::StrCat("is not the id of a record of ", txn.schema().domain(),
+                                            "; send the id that the hub gave, or leave it out"))};
   }
   RETURN_IF_ERROR(found.status());
   Record* record = *found;

@@ -9,23 +9,9 @@
 #include "base/status_macros.h"
 #include "server/ledger/archive.h"
 #include "server/ledger/keys.h"
-#include "server/ledger/record_codec.h"
+#include "server/ledger/log_codec.h"
 
 namespace ingot {
-
-template <class Io>
-void Code(Io& io, CollectionDiff& diff) {
-  io(diff.field, diff.ended, diff.put, diff.order);
-}
-
-template <class Io>
-void Code(Io& io, LogEntry& entry) {
-  io(entry.record, entry.version, entry.time, entry.model_version, entry.before, entry.after,
-     entry.previous, entry.leap, entry.authorship.action, entry.authorship.by,
-     entry.authorship.reason, entry.authorship.other, entry.diff.linked, entry.diff.unlinked,
-     entry.diff.cells, entry.diff.collections, entry.image);
-}
-
 namespace {
 
 constexpr size_t kBlockBytes = 16 * 1024UL;

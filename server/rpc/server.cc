@@ -100,8 +100,9 @@ class GrpcServer : public Server {
           absl::StrCat("cannot listen on ", listen, "; is another program using that port?"));
     }
     if (!listen.empty()) address_ = absl::StrCat(host, ":", port);
-    for (const char* service : {"ingot.v1.HubService", "ingot.v1.StewardService",
-                                "ingot.v1.QueueService", "ingot.v1.LearningService"}) {
+    for (const char* service :
+         {"ingot.v1.HubService", "ingot.v1.StewardService", "ingot.v1.QueueService",
+          "ingot.v1.FeedService", "ingot.v1.LearningService"}) {
       server_->GetHealthCheckService()->SetServingStatus(service, true);
     }
     started_.Notify();

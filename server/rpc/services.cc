@@ -1,14 +1,19 @@
 #include "server/rpc/services.h"
 
+#include "ingot/v1/feed_service.grpc.pb.h"
 #include "ingot/v1/hub_service.grpc.pb.h"
 #include "ingot/v1/learning_service.grpc.pb.h"
 #include "ingot/v1/queue_service.grpc.pb.h"
 #include "ingot/v1/steward_service.grpc.pb.h"
 #include "server/dedupe/dedupe.h"
+#include "server/feed/channels.h"
+#include "server/feed/delivery.h"
+#include "server/feed/watch.h"
 #include "server/hub/intake.h"
 #include "server/hub/models.h"
 #include "server/hub/reads.h"
 #include "server/rpc/incorporate_stream.h"
+#include "server/rpc/waiting_calls.h"
 #include "server/steward/compare.h"
 #include "server/steward/edit.h"
 #include "server/steward/explain.h"
@@ -117,6 +122,41 @@ class QueueService final : public Backed<v1::QueueService::Service> {
   INGOT_UNARY(ResolveReview)
 };
 
+class FeedService final : public Backed<v1::FeedService::Service> {
+ public:
+  using Backed::Backed;
+
+  INGOT_UNARY(CreateChannel)
+  INGOT_UNARY(ListChannels)
+  INGOT_UNARY(DeleteChannel)
+  INGOT_UNARY(AcknowledgeEvents)
+  INGOT_UNARY(ListDeadLetters)
+  INGOT_UNARY(ClearDeadLetters)
+
+  grpc::Status Watch(grpc::ServerContext* context, const v1::WatchRequest* request,
+                     grpc::ServerWriter<v1::WatchResponse>* writer) override {
+    return backend_.Answer(waiting_.Run(*context, [&] {
+      return ::ingot::Watch(backend_.hub, *request, CheckOf(*context), SenderTo(*writer));
+    }));
+  }
+
+  grpc::Status FetchEvents(grpc::ServerContext* context, const v1::FetchEventsRequest* request,
+                           v1::FetchEventsResponse* response) override {
+    const auto fetch = [&] {
+      return ::ingot::FetchEvents(backend_.hub, *request, CheckOf(*context), *response);
+    };
+    const bool waits = request->wait().seconds() != 0 || request->wait().nanos() != 0;
+    return backend_.Answer(waits ? waiting_.Run(*context, fetch) : fetch());
+  }
+
+ private:
+  CheckCaller CheckOf(const grpc::ServerContext& context) const {
+    return [this, &context] { return waiting_.Check(context); };
+  }
+
+  WaitingCalls waiting_{backend_};
+};
+
 class LearningService final : public Backed<v1::LearningService::Service> {
  public:
   using Backed::Backed;
@@ -142,6 +182,7 @@ std::vector<std::unique_ptr<grpc::Service>> MakeServices(Backend& backend) {
   services.push_back(std::make_unique<HubService>(backend));
   services.push_back(std::make_unique<StewardService>(backend));
   services.push_back(std::make_unique<QueueService>(backend));
+  services.push_back(std::make_unique<FeedService>(backend));
   services.push_back(std::make_unique<LearningService>(backend));
   return services;
 }

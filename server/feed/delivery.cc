@@ -1,0 +1,157 @@
+#include "server/feed/delivery.h"
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/time.h"
+#include "base/limits.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+#include "server/feed/channel_store.h"
+#include "server/hub/lookup.h"
+#include "server/hub/presenter.h"
+#include "server/ledger/log_scan.h"
+
+namespace ingot {
+namespace {
+
+constexpr absl::Duration kLongestWait = absl::Minutes(1);
+
+absl::StatusOr<PageLimits> LimitsOf(const v1::FetchEventsRequest& request) {
+  if (request.page_size() < 0) return absl::InvalidArgumentError("page_size is negative");
+  const size_t asked = request.page_size() == 0 ? limits::kDefaultPageSize : request.page_size();
+  return PageLimits{std::min(asked, limits::kPageSize), limits::kPageBytes};
+}
+
+absl::StatusOr<std::chrono::steady_clock::time_point> EndOfWait(
+    const v1::FetchEventsRequest& request) {
+  const absl::Duration wait =
+      absl::Seconds(request.wait().seconds()) + absl::Nanoseconds(request.wait().nanos());
+  if (wait < absl::ZeroDuration()) return absl::InvalidArgumentError("wait is negative");
+  return std::chrono::steady_clock::now() + absl::ToChronoNanoseconds(std::min(wait, kLongestWait));
+}
+
+// Moves the cursor past changes that are not for the channel, which no consumer would acknowledge.
+absl::Status PassOver(Domain& domain, const StoredChannel& fetched, uint64_t sequence) {
+  return domain.Write([&](Transaction& txn) -> absl::Status {
+    ASSIGN_OR_RETURN(StoredChannel channel, LoadChannel(txn, fetched.name));
+    if (channel.number == fetched.number && channel.cursor < sequence) {
+      channel.cursor = sequence;
+      SaveChannel(txn, channel);
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<StoredLetter> ReadLetter(Transaction& txn, const v1::DeadLetter& letter,
+                                        int64_t acknowledged) {
+  if (letter.sequence() > 0 && letter.sequence() <= acknowledged) {
+    ASSIGN_OR_RETURN(const auto entry, NextLogEntry(*txn.base().snapshot, letter.sequence() - 1));
+    if (entry && std::cmp_equal(entry->sequence, letter.sequence())) {
+      return StoredLetter{entry->sequence, entry->record, txn.now(),
+                          Shorten(letter.reason(), limits::kReasonBytes)};
+    }
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("a dead letter has the sequence ", letter.sequence(),
+                   ", which is that of no event up to ", acknowledged));
+}
+
+}  // namespace
+
+absl::Status FetchEvents(Hub& hub, const v1::FetchEventsRequest& request,
+                         const CheckCaller& check_caller, v1::FetchEventsResponse& response) {
+  ASSIGN_OR_RETURN(const PageLimits page, LimitsOf(request));
+  ASSIGN_OR_RETURN(const auto end_of_wait, EndOfWait(request));
+  ASSIGN_OR_RETURN(Domain * domain, hub.Find(request.domain()));
+  StoredChannel channel;
+  uint64_t after = 0;
+  bool passed_over = false;
+  while (true) {
+    RETURN_IF_ERROR(check_caller());
+    // Meanwhile it may have been acknowledged, deleted or made anew.
+    const uint64_t number = channel.number;
+    RETURN_IF_ERROR(domain->Read([&](Transaction& txn) -> absl::Status {
+      ASSIGN_OR_RETURN(channel, LoadChannel(txn, request.channel()));
+      return absl::OkStatus();
+    }));
+    after = channel.number == number ? std::max(after, channel.cursor) : channel.cursor;
+
+    ASSIGN_OR_RETURN(const PageEnd end, ReadPage(hub, *domain, channel.Settings(), after, page,
+                                                 *response.mutable_events()));
+    after = end.sequence;
+    passed_over |= end.passed_over;
+    response.set_sequence(static_cast<int64_t>(after));
+    if (!response.events().empty()) return absl::OkStatus();
+    if (!end.caught_up) continue;
+    if (std::chrono::steady_clock::now() >= end_of_wait) break;
+    RETURN_IF_ERROR(AwaitCommit(*domain, after));
+  }
+  return passed_over ? PassOver(*domain, channel, after) : absl::OkStatus();
+}
+
+absl::Status AcknowledgeEvents(Hub& hub, const v1::AcknowledgeEventsRequest& request,
+                               v1::AcknowledgeEventsResponse& response) {
+  if (std::cmp_greater(request.dead_letters_size(), limits::kPageSize)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("one call takes up to ", limits::kPageSize, " dead letters"));
+  }
+  ASSIGN_OR_RETURN(Domain * domain, hub.Find(request.domain()));
+  return domain->Write([&](Transaction& txn) -> absl::Status {
+    ASSIGN_OR_RETURN(StoredChannel channel, LoadChannel(txn, request.channel()));
+    ASSIGN_OR_RETURN(const uint64_t sequence, CheckSequence(txn, "sequence", request.sequence()));
+    for (const v1::DeadLetter& given : request.dead_letters()) {
+      ASSIGN_OR_RETURN(const StoredLetter letter, ReadLetter(txn, given, request.sequence()));
+      RETURN_IF_ERROR(FileLetter(txn, channel, letter));
+    }
+    // Acknowledging no event commits nothing, or each acknowledgement would invite the next.
+    ASSIGN_OR_RETURN(const auto next, NextLogEntry(*txn.base().snapshot, channel.cursor));
+    const bool moves = next && next->sequence <= sequence;
+    if (moves) channel.cursor = sequence;
+    if (moves || !request.dead_letters().empty()) SaveChannel(txn, channel);
+    response.set_acknowledged(static_cast<int64_t>(channel.cursor));
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ListDeadLetters(Hub& hub, const v1::ListDeadLettersRequest& request,
+                             v1::ListDeadLettersResponse& response) {
+  ASSIGN_OR_RETURN(PageBudget budget, PageBudget::For(request.page_size()));
+  return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
+    ASSIGN_OR_RETURN(const StoredChannel channel, LoadChannel(txn, request.channel()));
+    const std::string listing = absl::StrCat("dead letters ", channel.number);
+    ASSIGN_OR_RETURN(const PagePlace place, ReadPageToken(txn, listing, request.page_token()));
+    return ScanLetters(txn, channel, place.next, [&](const StoredLetter& letter) {
+      if (budget.full()) {
+        response.set_next_page_token(MakePageToken(txn, listing, {.next = letter.sequence}));
+        return false;
+      }
+      v1::DeadLetter& out = *response.add_dead_letters();
+      out.set_sequence(static_cast<int64_t>(letter.sequence));
+      out.set_record(IdOf(txn, letter.record));
+      out.set_reason(letter.reason);
+      *out.mutable_create_time() = ShowTime(letter.time);
+      budget.Spend(out.ByteSizeLong());
+      return true;
+    });
+  });
+}
+
+absl::Status ClearDeadLetters(Hub& hub, const v1::ClearDeadLettersRequest& request,
+                              v1::ClearDeadLettersResponse& response) {
+  ASSIGN_OR_RETURN(Domain * domain, hub.Find(request.domain()));
+  return domain->Write([&](Transaction& txn) -> absl::Status {
+    ASSIGN_OR_RETURN(StoredChannel channel, LoadChannel(txn, request.channel()));
+    ASSIGN_OR_RETURN(const uint64_t last, CheckSequence(txn, "sequence", request.sequence()));
+    const int64_t before = channel.dead_letters;
+    RETURN_IF_ERROR(RemoveLetters(txn, channel, last));
+    response.set_cleared(before - channel.dead_letters);
+    if (response.cleared() > 0) SaveChannel(txn, channel);
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace ingot

@@ -1,0 +1,46 @@
+#include "server/feed/watch.h"
+
+#include <chrono>
+#include <cstdint>
+
+#include "base/limits.h"
+#include "base/status_macros.h"
+#include "google/protobuf/arena.h"
+
+namespace ingot {
+namespace {
+
+constexpr std::chrono::seconds kMarkInterval(1);
+constexpr PageLimits kWatchMessage = {SIZE_MAX, limits::kStreamBytes};
+
+}  // namespace
+
+absl::Status Watch(Hub& hub, const v1::WatchRequest& request, const CheckCaller& check_caller,
+                   absl::FunctionRef<absl::Status(const v1::WatchResponse&)> send) {
+  ASSIGN_OR_RETURN(Domain * domain, hub.Find(request.domain()));
+  RETURN_IF_ERROR(domain->Read(
+      [&](Transaction& txn) { return CheckSequence(txn, "after", request.after()).status(); }));
+  v1::ChannelSettings settings;
+  settings.set_full(request.full());
+
+  std::chrono::steady_clock::time_point mark_due;
+  for (uint64_t after = request.after();;) {
+    RETURN_IF_ERROR(check_caller());
+    google::protobuf::Arena arena;
+    auto& message = *google::protobuf::Arena::CreateMessage<v1::WatchResponse>(&arena);
+    ASSIGN_OR_RETURN(const PageEnd end, ReadPage(hub, *domain, settings, after, kWatchMessage,
+                                                 *message.mutable_events()));
+    after = end.sequence;
+    if (!message.events().empty() || std::chrono::steady_clock::now() >= mark_due) {
+      message.set_sequence(static_cast<int64_t>(after));
+      message.set_caught_up(end.caught_up);
+      RETURN_IF_ERROR(send(message));
+      mark_due = std::chrono::steady_clock::now() + kMarkInterval;
+    }
+    if (!end.caught_up) continue;
+    if (!request.follow()) return absl::OkStatus();
+    RETURN_IF_ERROR(AwaitCommit(*domain, after));
+  }
+}
+
+}  // namespace ingot
