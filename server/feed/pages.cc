@@ -119,7 +119,10 @@ absl::StatusOr<uint64_t> CheckSequence(const Transaction& txn, absl::string_view
 }
 
 absl::Status CheckSettings(Hub& hub, Transaction& txn, const v1::ChannelSettings& settings) {
-  return FilterOf(hub, txn, settings).status();
+  ASSIGN_OR_RETURN(const Filter filter, FilterOf(hub, txn, settings));
+  if (!filter.names_state()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      "a channel's filter cannot ask about _state: a record that ends always leaves the channel");
 }
 
 absl::StatusOr<PageEnd> ReadPage(Hub& hub, Domain& domain, const v1::ChannelSettings& settings,
