@@ -7,7 +7,8 @@ ingot_library(ledger ingot_server_filter ingot_server_learn ingot_storage absl::
 ingot_library(hub ingot_server_ledger Threads::Threads)
 ingot_library(steward ingot_server_hub)
 ingot_library(feed ingot_server_hub)
+ingot_library(query ingot_server_hub absl::btree)
 ingot_library(dedupe ingot_server_hub)
 
 ingot_protos(ingot_health_proto ROOT ${GRPC_PROTOS} FILES grpc/health/v1/health.proto)
-ingot_library(rpc ingot_server_feed ingot_server_steward ingot_server_dedupe ingot_grpc ingot_health_proto ${GRPC_REFLECTION})
+ingot_library(rpc ingot_server_query ingot_server_feed ingot_server_steward ingot_server_dedupe ingot_grpc ingot_health_proto ${GRPC_REFLECTION})

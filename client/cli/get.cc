@@ -1,22 +1,24 @@
 #include "client/cli/commands.h"
 #include "client/cli/context.h"
+#include "client/cli/read_choices.h"
 #include "client/formats/record_json.h"
 #include "client/formats/record_text.h"
-#include "client/formats/values.h"
 
 namespace ingot::cli {
 namespace {
 
 absl::StatusOr<Exit> Get(Context& context) {
   ASSIGN_OR_RETURN(const auto version, context.args.Integer("--version", 1));
-  ASSIGN_OR_RETURN(const auto as_of, context.args.Time("--as-of"));
-  if (version && as_of) return UsageError("give --version or --as-of, not both");
   v1::GetRecordRequest request;
+  RETURN_IF_ERROR(SetMoment(context.args, request));
+  if (version && request.at_case() != v1::GetRecordRequest::AT_NOT_SET) {
+    return UsageError(absl::StrCat("give --version or ",
+                                   request.has_as_of() ? "--as-of" : "--sequence", ", not both"));
+  }
   request.set_domain(context.args.Get("DOMAIN"));
   request.set_ref(context.args.Get("REF"));
   request.set_ended(context.args.Has("--ended"));
   if (version) request.set_version(*version);
-  if (as_of) *request.mutable_as_of() = formats::ToTimestamp(*as_of);
   ASSIGN_OR_RETURN(const auto response, context.Call<v1::GetRecordResponse>(request));
   ASSIGN_OR_RETURN(const v1::Model model, context.Model());
   if (context.json()) {
@@ -40,8 +42,9 @@ Command GetCommand() {
       .options = {{"DOMAIN", "The domain"},
                   {"REF", "A record id, or source:id"},
                   {"--version N", "As it was at this version"},
-                  {"--as-of TIME", "As it was at this commit time (RFC 3339)"},
-                  {"--ended", "Add the end-dated items"}},
+                  AsOfOption(),
+                  SequenceOption(),
+                  {"--ended", "Add the end-dated items, and when each current one began"}},
       .examples = {"ingot get customer crm:1", "ingot get customer crm:1 --version 2 --json"},
       .run = Get,
   };

@@ -91,6 +91,7 @@ void ReadField(const Setting& settings, bool is_member, v1::Field& field) {
        {"items", shape(v1::SHAPE_COLLECTION)},
        {"key", TextsInto(field.mutable_key())},
        {"required", [&](auto& s) { field.set_required(yaml::Boolean(s)); }},
+       {"index", [&](auto& s) { field.set_index(yaml::Boolean(s)); }},
        {"values", TextsInto(field.mutable_values())},
        {"ignore", TextsInto(field.mutable_ignore())},
        {"rank", TextsInto(field.mutable_rank())},
@@ -166,6 +167,14 @@ void ReadMatch(const Setting& settings, v1::Matching& match) {
                       {"learned", [&](auto& s) { ReadLearned(s, *match.mutable_learned()); }}});
 }
 
+void ReadTags(const Setting& map, v1::Model& model) {
+  for (const Setting& entry : yaml::Entries(map)) {
+    v1::Tag& tag = *model.add_tags();
+    tag.set_name(entry.name());
+    tag.set_filter(yaml::Text(entry));
+  }
+}
+
 v1::Model ReadModel(const YAML::Node& document) {
   v1::Model model;
   yaml::ReadSettings({document, document},
@@ -174,6 +183,7 @@ v1::Model ReadModel(const YAML::Node& document) {
                       {"region", TextInto(model.mutable_region())},
                       {"sources", [&](auto& s) { ReadSources(s, model); }},
                       {"fields", [&](auto& s) { ReadFields(s, false, *model.mutable_fields()); }},
+                      {"tags", [&](auto& s) { ReadTags(s, model); }},
                       {"match", [&](auto& s) { ReadMatch(s, *model.mutable_match()); }}});
   return model;
 }

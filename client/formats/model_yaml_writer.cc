@@ -89,6 +89,7 @@ void WriteFields(Emitter& out, const google::protobuf::RepeatedPtrField<v1::Fiel
     }
     WriteTexts(out, "key", field.key());
     WriteFlag(out, "required", field.required());
+    WriteFlag(out, "index", field.index());
     WriteTexts(out, "values", field.values());
     WriteTexts(out, "ignore", field.ignore());
     WriteTexts(out, "rank", field.rank());
@@ -150,6 +151,13 @@ void WriteMatch(Emitter& out, const v1::Matching& match) {
   out << EndMap;
 }
 
+void WriteTags(Emitter& out, const v1::Model& model) {
+  if (model.tags().empty()) return;
+  out << "tags" << BeginMap;
+  for (const v1::Tag& tag : model.tags()) WriteText(out, tag.name().c_str(), tag.filter());
+  out << EndMap;
+}
+
 }  // namespace
 
 std::string WriteModelYaml(const v1::Model& model) {
@@ -160,6 +168,7 @@ std::string WriteModelYaml(const v1::Model& model) {
   WriteText(out, "region", model.region());
   WriteSources(out, model);
   WriteFields(out << "fields", model.fields());
+  WriteTags(out, model);
   WriteMatch(out, model.match());
   out << EndMap;
   return std::string(out.c_str()) + "\n";

@@ -46,6 +46,18 @@ void WriteEnded(JsonWriter& json, const v1::Record& record, const v1::Model& mod
   json.Close('}');
 }
 
+void WriteBegan(JsonWriter& json, const v1::Record& record, const v1::Model& model) {
+  json.Open('{');
+  ForEachValue(record.fields(), model.fields(), [&](const std::string& name, const auto&...) {
+    const auto starts = record.began().find(name);
+    if (starts == record.began().end()) return;
+    json.Key(name).Open('[');
+    for (const auto& time : starts->second.start_times()) json.Text(TimeText(time));
+    json.Close(']');
+  });
+  json.Close('}');
+}
+
 // Only a write has an op.
 void WriteCollection(JsonWriter& json, const v1::Collection& collection, const v1::Field& field) {
   const bool wrapped = collection.op() != v1::COLLECTION_OP_UNSPECIFIED;
@@ -91,6 +103,7 @@ void WriteRecord(JsonWriter& json, const v1::Record& record, const v1::Model& mo
   json.Key("_state").Text(EnumName(record.state()));
   json.Key("_links").Texts(record.links());
   WriteMembers(json, record.fields(), model.fields());
+  if (!record.began().empty()) WriteBegan(json.Key("_began"), record, model);
   if (!record.ended().empty()) WriteEnded(json.Key("_ended"), record, model);
   json.Close('}');
 }
@@ -102,6 +115,28 @@ void WriteEntity(JsonWriter& json, const v1::Entity& entity, const v1::Model& mo
   WriteIfSet(json, "_record", entity.record());
   WriteMembers(json, entity.fields(), model.fields());
   json.Close('}');
+}
+
+void WriteDifference(JsonWriter& json, const v1::Change& change, const v1::Model& model) {
+  json.Key("linked").Texts(change.linked());
+  json.Key("unlinked").Texts(change.unlinked());
+  json.Key("fields").Open('[');
+  for (const v1::FieldChange& changed : change.fields()) {
+    const v1::Field& field = FieldNamed(model.fields(), changed.field());
+    json.Open('{').Key("field").Text(changed.field());
+    WriteValue(json.Key("before"), changed.before(), field);
+    WriteValue(json.Key("after"), changed.after(), field);
+    json.Close('}');
+  }
+  json.Close(']').Key("items").Open('[');
+  for (const v1::ItemChange& changed : change.items()) {
+    const v1::Field& field = FieldNamed(model.fields(), changed.field());
+    json.Open('{').Key("field").Text(changed.field());
+    WriteItem(json.Key("before"), changed.before(), field);
+    WriteItem(json.Key("after"), changed.after(), field);
+    json.Close('}');
+  }
+  json.Close(']').Key("reordered").Texts(change.reordered());
 }
 
 void AppendRecordJson(std::string& out, const v1::Record& record, const v1::Model& model) {
@@ -122,25 +157,7 @@ void AppendChangeJson(std::string& out, absl::string_view record, const v1::Chan
   json.Key("action").Text(change.action());
   WriteIfSet(json, "reason", change.reason());
   WriteIfSet(json, "other_record", change.other_record());
-  json.Key("linked").Texts(change.linked());
-  json.Key("unlinked").Texts(change.unlinked());
-  json.Key("fields").Open('[');
-  for (const v1::FieldChange& changed : change.fields()) {
-    const v1::Field& field = FieldNamed(model.fields(), changed.field());
-    json.Open('{').Key("field").Text(changed.field());
-    WriteValue(json.Key("before"), changed.before(), field);
-    WriteValue(json.Key("after"), changed.after(), field);
-    json.Close('}');
-  }
-  json.Close(']').Key("items").Open('[');
-  for (const v1::ItemChange& changed : change.items()) {
-    const v1::Field& field = FieldNamed(model.fields(), changed.field());
-    json.Open('{').Key("field").Text(changed.field());
-    WriteItem(json.Key("before"), changed.before(), field);
-    WriteItem(json.Key("after"), changed.after(), field);
-    json.Close('}');
-  }
-  json.Close(']').Key("reordered").Texts(change.reordered());
+  WriteDifference(json, change, model);
   json.EndLine();
 }
 

@@ -21,6 +21,9 @@ void WriteEntity(JsonWriter& json, const v1::Entity& entity, const v1::Model& mo
 // Adds a member to an open object, unless its text is empty.
 void WriteIfSet(JsonWriter& json, absl::string_view key, absl::string_view text);
 
+// Adds to an open object the links, fields and items that changed.
+void WriteDifference(JsonWriter& json, const v1::Change& change, const v1::Model& model);
+
 void AppendRecordJson(std::string& out, const v1::Record& record, const v1::Model& model);
 
 void AppendChangeJson(std::string& out, absl::string_view record, const v1::Change& change,

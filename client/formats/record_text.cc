@@ -58,6 +58,23 @@ std::string Glimpse(const v1::Record& record, const v1::Model& model) {
   return text;
 }
 
+// When each current item began, if the record tells.
+std::string BeganText(const v1::Record& record, const v1::Model& model) {
+  Table rows;
+  ForEachValue(
+      record.fields(), model.fields(),
+      [&](const std::string& name, const v1::Value& value, const v1::Field& field) {
+        const auto starts = record.began().find(name);
+        if (starts == record.began().end()) return;
+        const auto& items = value.collection().items();
+        const auto& times = starts->second.start_times();
+        for (int i = 0; i < std::min(items.size(), times.size()); ++i) {
+          rows.push_back({name, ItemText(items[i], field), "since " + ToTheSecond(times[i])});
+        }
+      });
+  return rows.empty() ? "" : "Current items\n" + TableText(rows, "  ");
+}
+
 // What was done, with the other record where there is one.
 std::string ActionText(const v1::Change& change) {
   const std::string& other = change.other_record();
@@ -161,6 +178,7 @@ std::string RecordText(const v1::Record& record, const v1::Model& model) {
     absl::StrAppend(&text, "Linked to ", Printable(absl::StrJoin(record.links(), ", ")), "\n");
   }
   text += FieldsText(record.fields(), model);
+  text += BeganText(record, model);
   if (record.ended().empty()) return text;
   Table rows;
   for (const v1::EndedItem& ended : record.ended()) {
@@ -172,7 +190,7 @@ std::string RecordText(const v1::Record& record, const v1::Model& model) {
   return absl::StrCat(text, "End-dated items\n", TableText(rows, "  "));
 }
 
-std::string ChangeText(const v1::Change& change, const v1::Model& model) {
+std::vector<std::string> DifferenceParts(const v1::Change& change, const v1::Model& model) {
   std::vector<std::string> parts;
   for (const std::string& link : change.linked()) parts.push_back(absl::StrCat("linked ", link));
   for (const std::string& link : change.unlinked())
@@ -180,6 +198,11 @@ std::string ChangeText(const v1::Change& change, const v1::Model& model) {
   for (const v1::FieldChange& field : change.fields()) parts.push_back(Describe(field));
   for (const v1::ItemChange& item : change.items()) parts.push_back(Describe(item, model));
   for (const std::string& name : change.reordered()) parts.push_back(name + " reordered");
+  return parts;
+}
+
+std::string ChangeText(const v1::Change& change, const v1::Model& model) {
+  const std::vector<std::string> parts = DifferenceParts(change, model);
   std::string why = change.action() == "write" ? "" : ActionText(change);
   if (!change.reason().empty()) {
     absl::StrAppend(&why, why.empty() ? "" : ", ", "reason: \"", change.reason(), "\"");

@@ -40,6 +40,9 @@ std::string RecordHeading(const v1::Record& record);
 
 std::string RecordText(const v1::Record& record, const v1::Model& model);
 
+// A few words, not yet escaped, for each link, field and item that changed.
+std::vector<std::string> DifferenceParts(const v1::Change& change, const v1::Model& model);
+
 // One line: the version, when, who and what.
 std::string ChangeText(const v1::Change& change, const v1::Model& model);
 

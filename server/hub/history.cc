@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "server/hub/lookup.h"
@@ -95,6 +96,27 @@ void ShowDiff(const Step& step, v1::Change& change) {
   }
 }
 
+// When each item began, by its collection and key.
+using Beginnings = absl::flat_hash_map<std::pair<FieldNumber, std::string>, Nanos>;
+
+void ShowBeginnings(const Beginnings& began, const Presenter& presenter, const Golden& golden,
+                    v1::Record& out) {
+  for (const Collection& collection : golden.collections) {
+    const Field& field = presenter.schema()[collection.field];
+    v1::ItemStarts& starts = (*out.mutable_began())[field.name()];
+    absl::flat_hash_set<std::string> targets;
+    for (const Item& item : collection.items) {
+      if (field.is_reference()) {
+        // References to two entities of one record are shown as one item.
+        v1::Value target;
+        presenter.Show(field, item.key, target);
+        if (!targets.insert(target.text()).second) continue;
+      }
+      *starts.add_start_times() = ShowTime(began.at({field.number, item.key}));
+    }
+  }
+}
+
 }  // namespace
 
 void ShowChange(const Transaction& txn, const LogEntry& entry, const Golden& before,
@@ -119,8 +141,9 @@ absl::Status ForEachChange(Hub& hub, Transaction& txn, uint64_t last,
   });
 }
 
-absl::Status ShowEndedItems(Hub& hub, Transaction& txn, uint64_t last, v1::Record& out) {
-  absl::flat_hash_map<std::pair<FieldNumber, std::string>, Nanos> began;
+absl::Status ShowItemTimes(Hub& hub, Transaction& txn, uint64_t last, const Presenter& presenter,
+                           const Golden& golden, v1::Record& out) {
+  Beginnings began;
   std::deque<std::pair<FieldNumber, v1::EndedItem>> ended;
   size_t bytes = 0;
   RETURN_IF_ERROR(ForEachStep(hub, txn, last, [&](const Step& step) {
@@ -143,6 +166,7 @@ absl::Status ShowEndedItems(Hub& hub, Transaction& txn, uint64_t last, v1::Recor
     }
     return absl::OkStatus();
   }));
+  ShowBeginnings(began, presenter, golden, out);
   for (auto& [number, item] : ended) {
     // Under today's name, so that a renamed collection keeps its past.
     if (const Field* field = txn.schema().Find(number)) item.set_field(field->path);

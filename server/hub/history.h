@@ -21,8 +21,10 @@ void ShowChange(const Transaction& txn, const LogEntry& entry, const Golden& bef
 absl::Status ForEachChange(Hub& hub, Transaction& txn, uint64_t last,
                            absl::FunctionRef<absl::Status(v1::Change&)> visit);
 
-// Adds to `out` the items that were end-dated up to that version. Where they do not all fit one
-// message, it keeps the latest and says how many it left out.
-absl::Status ShowEndedItems(Hub& hub, Transaction& txn, uint64_t last, v1::Record& out);
+// Adds to `out` the items that were end-dated up to that version, and when those that it still
+// has began. Where the ended ones do not all fit one message, it keeps the latest and says how many
+// it left out. `golden` is that version, which `presenter` shows.
+absl::Status ShowItemTimes(Hub& hub, Transaction& txn, uint64_t last, const Presenter& presenter,
+                           const Golden& golden, v1::Record& out);
 
 }  // namespace ingot

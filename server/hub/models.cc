@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "server/filter/filter.h"
 #include "server/hub/migration.h"
 #include "server/model/check.h"
 #include "server/model/difference.h"
@@ -44,6 +45,7 @@ absl::StatusOr<std::shared_ptr<const CompiledModel>> CompileNext(const Hub& hub,
   ASSIGN_OR_RETURN(v1::Model model, Evolve(current, wanted, next_field));
   ASSIGN_OR_RETURN(auto compiled, CompiledModel::From(std::move(model), hasher));
   RETURN_IF_ERROR(CheckTargets(hub, *compiled->schema));
+  RETURN_IF_ERROR(CheckTags(*compiled->schema));
   return compiled;
 }
 

@@ -8,47 +8,24 @@
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
-#include "base/timestamp.h"
+#include "server/hub/filters.h"
 #include "server/hub/history.h"
 #include "server/hub/lookup.h"
+#include "server/hub/past.h"
 #include "server/hub/presenter.h"
-#include "server/ledger/record_codec.h"
 
 namespace ingot {
 namespace {
 
-// Visits the records that a listing shows, from `first` on, without their entities.
-absl::Status ScanShown(const Transaction& txn, RecordNumber first, bool include_ended,
-                       absl::FunctionRef<absl::StatusOr<bool>(const Record&)> visit) {
-  Record record;  // Reused, with the memory that it has.
-  return txn.Scan(Table::kRecord, first,
-                  [&](absl::string_view key, absl::string_view value) -> absl::StatusOr<bool> {
-                    record.number = NumberOf(key);
-                    RETURN_IF_ERROR(DecodeShown(value, record));
-                    const bool shown =
-                        record.active() || (include_ended && record.golden.state == State::kEnded);
-                    return shown ? visit(record) : true;
-                  });
-}
-
 // The log entry of the version that is asked for, or none for the current one.
-absl::StatusOr<std::optional<LogEntry>> FindVersion(const v1::GetRecordRequest& request,
-                                                    const Record& record, LogReader& log) {
-  if (request.has_version()) {
-    if (request.version() < 1 || request.version() > record.version) {
-      return absl::NotFoundError(absl::StrCat("the record has no version ", request.version(),
-                                              "; its latest is ", record.version));
-    }
-    if (request.version() == record.version) return std::nullopt;
-    return log.Last(record,
-                    [&](const LogEntry& each) { return each.version <= request.version(); });
-  }
-  const Nanos time = absl::ToUnixNanos(FromTimestamp(request.as_of()));
-  if (!request.has_as_of() || record.update_time <= time) return std::nullopt;
-  ASSIGN_OR_RETURN(std::optional<LogEntry> entry,
-                   log.Last(record, [&](const LogEntry& each) { return each.time <= time; }));
-  if (!entry) return absl::NotFoundError("the record did not exist at that time");
-  return entry;
+absl::StatusOr<std::optional<LogEntry>> FindVersion(const Transaction& txn, LogReader& log,
+                                                    const Record& record,
+                                                    const v1::GetRecordRequest& request) {
+  if (request.at_case() == v1::GetRecordRequest::AT_NOT_SET) return std::nullopt;
+  ASSIGN_OR_RETURN(std::optional<LogEntry> entry, PickVersion(txn, log, record, request));
+  if (entry) return entry->version == record.version ? std::nullopt : std::move(entry);
+  return absl::NotFoundError(request.has_version() ? "the record has no version 0; its first is 1"
+                                                   : "the record did not exist at that time");
 }
 
 }  // namespace
@@ -58,20 +35,18 @@ absl::Status GetRecord(Hub& hub, const v1::GetRecordRequest& request,
   return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(Record * record, FindRecord(txn, request.ref()));
     LogReader log(*txn.base().snapshot);
-    ASSIGN_OR_RETURN(std::optional<LogEntry> entry, FindVersion(request, *record, log));
+    ASSIGN_OR_RETURN(std::optional<LogEntry> entry, FindVersion(txn, log, *record, request));
     const uint64_t sequence = entry ? entry->sequence : record->trail.sequences.back();
     std::shared_ptr<const CompiledModel> model;
     if (entry) {
       ASSIGN_OR_RETURN(model, txn.ledger().ModelAt(txn.base(), entry->model_version));
-      record->version = entry->version;
-      record->update_time = entry->time;
-      ASSIGN_OR_RETURN(record->golden, log.Rebuild(*std::move(entry)));
+      RETURN_IF_ERROR(Rewind(log, *std::move(entry), *record));
     }
     ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn, std::move(model)));
     presenter.Show(*record, *response.mutable_record());
     response.set_sequence(txn.sequence());
     if (!request.ended()) return absl::OkStatus();
-    return ShowEndedItems(hub, txn, sequence, *response.mutable_record());
+    return ShowItemTimes(hub, txn, sequence, presenter, record->golden, *response.mutable_record());
   });
 }
 
@@ -112,7 +87,8 @@ absl::Status ListRecords(Hub& hub, const v1::ListRecordsRequest& request,
     ASSIGN_OR_RETURN(PageBudget budget, PageBudget::For(request.page_size()));
     ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
     response.set_sequence(txn.sequence());
-    return ScanShown(txn, place.next, request.include_ended(), [&](const Record& record) {
+    return Vantage(txn).Scan(place.next, [&](const Record& record) {
+      if (!record.active() && !request.include_ended()) return true;
       if (budget.full()) {
         response.set_next_page_token(MakePageToken(txn, kListing, {.next = record.number}));
         return false;
@@ -127,19 +103,24 @@ absl::Status ListRecords(Hub& hub, const v1::ListRecordsRequest& request,
 absl::Status ExportRecords(Hub& hub, const v1::ExportRecordsRequest& request,
                            Sender<v1::ExportRecordsResponse> send) {
   return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
-    ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
+    ASSIGN_OR_RETURN(const Vantage vantage, Vantage::Of(txn, request));
+    const Schema& schema = vantage.schema();
+    ASSIGN_OR_RETURN(const Filter filter, CompileFilter(hub, txn, schema, request.filter()));
+    const bool ended_too = request.include_ended() || filter.names_state();
+    ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn, vantage.model()));
     google::protobuf::Arena arena;
     const auto new_message = [&] {
       arena.Reset();
       auto* fresh = google::protobuf::Arena::CreateMessage<v1::ExportRecordsResponse>(&arena);
-      fresh->set_sequence(txn.sequence());
+      fresh->set_sequence(vantage.sequence());
       return fresh;
     };
     v1::ExportRecordsResponse* message = new_message();
-    *message->mutable_model() = txn.schema().model();
+    *message->mutable_model() = schema.model();
     size_t bytes = message->ByteSizeLong();
 
     const auto add = [&](const Record& record) -> absl::StatusOr<bool> {
+      if (!(record.active() || ended_too) || !filter.Matches(record)) return true;
       if (bytes >= limits::kStreamBytes) {
         RETURN_IF_ERROR(send(*message));
         message = new_message();
@@ -147,10 +128,10 @@ absl::Status ExportRecords(Hub& hub, const v1::ExportRecordsRequest& request,
       }
       v1::Record& out = *message->add_records();
       request.links_only() ? presenter.ShowLinks(record, out) : presenter.Show(record, out);
-      bytes += ShownBytes(txn.schema(), record.golden);
+      bytes += ShownBytes(schema, record.golden);
       return true;
     };
-    RETURN_IF_ERROR(ScanShown(txn, 0, request.include_ended(), add));
+    RETURN_IF_ERROR(vantage.Scan(0, add));
     return send(*message);
   });
 }

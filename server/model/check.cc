@@ -77,6 +77,7 @@ std::string TypeFault(const v1::Field& field) {
       (!field.members().empty() || field.type() == v1::FIELD_TYPE_REFERENCE)) {
     return "cannot have `ignore`; put it on a single value that is no reference";
   }
+  if (field.index() && !field.members().empty()) return "cannot have `index`; put it on a member";
   return "";
 }
 
@@ -183,6 +184,23 @@ absl::Status CheckSources(const v1::Model& model) {
   return absl::OkStatus();
 }
 
+absl::Status CheckTagNames(const v1::Model& model) {
+  constexpr int kMostTags = 100;
+  if (model.tags_size() > kMostTags) return Invalid("a model has at most ", kMostTags, " tags");
+  const auto allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
+  absl::flat_hash_set<absl::string_view> names;
+  for (const v1::Tag& tag : model.tags()) {
+    const std::string& name = tag.name();
+    if (name.empty() || name.size() > limits::kNameBytes || !absl::c_all_of(name, allowed)) {
+      return Invalid("tag \"", name, "\" needs a name of up to ", limits::kNameBytes,
+                     " letters, digits, `_` and `-`");
+    }
+    if (!names.insert(name).second) return Invalid("tag ", name, " is listed twice");
+    if (Tidy(tag.filter()).empty()) return Invalid("tag ", name, " needs a filter");
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status CheckModel(const v1::Model& model) {
@@ -196,6 +214,7 @@ absl::Status CheckModel(const v1::Model& model) {
     return Invalid("the model has ", count, " fields; the limit is ", limits::kModelFields);
   }
   RETURN_IF_ERROR(CheckSources(model));
+  RETURN_IF_ERROR(CheckTagNames(model));
   return CheckFields(model, model.fields(), "");
 }
 

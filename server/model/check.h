@@ -7,7 +7,8 @@
 
 namespace ingot {
 
-// InvalidArgument names the setting at fault and how to mend it. Match rules are not checked.
+// InvalidArgument names the setting at fault and how to mend it. Match rules and the filters of
+// tags are not checked.
 absl::Status CheckModel(const v1::Model& model);
 
 // A valid name is also safe as a file's name.

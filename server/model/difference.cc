@@ -2,6 +2,7 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
+#include <map>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -48,6 +49,7 @@ std::vector<Setting> SettingsOf(const Field& field) {
           {"to", field.target, true},
           {"via", spec.via(), false},
           {"required", Truth(spec.required()), false},
+          {"index", Truth(spec.index()), false},
           {"declared", Truth(!spec.gained()), false}};
 }
 
@@ -95,6 +97,7 @@ class Comparer {
     Fields(before, after);
     Rules(RulesOf(before.model()), RulesOf(after.model()));
     Learned(before.model().match(), after.model().match());
+    Tags(before.model(), after.model());
     if (difference_.lines.empty() && Order(before) != Order(after)) {
       Note(false, "reorder the sources or fields");
     }
@@ -171,6 +174,18 @@ class Comparer {
                                                                    after.learned())) {
       Note(false, "change learned matching");
     }
+  }
+
+  void Tags(const v1::Model& before, const v1::Model& after) {
+    std::map<std::string, std::string> former;
+    for (const v1::Tag& tag : before.tags()) former[tag.name()] = tag.filter();
+    for (const v1::Tag& tag : after.tags()) {
+      const auto old = former.extract(tag.name());
+      if (old.empty() || old.mapped() != tag.filter()) {
+        Note(false, old.empty() ? "add" : "change", " tag ", tag.name(), ": ", tag.filter());
+      }
+    }
+    for (const auto& [name, filter] : former) Note(false, "drop tag ", name);
   }
 
   static std::vector<std::string> Order(const Schema& schema) {

@@ -102,7 +102,7 @@ class GrpcServer : public Server {
     if (!listen.empty()) address_ = absl::StrCat(host, ":", port);
     for (const char* service :
          {"ingot.v1.HubService", "ingot.v1.StewardService", "ingot.v1.QueueService",
-          "ingot.v1.FeedService", "ingot.v1.LearningService"}) {
+          "ingot.v1.QueryService", "ingot.v1.FeedService", "ingot.v1.LearningService"}) {
       server_->GetHealthCheckService()->SetServingStatus(service, true);
     }
     started_.Notify();

@@ -3,6 +3,7 @@
 #include "ingot/v1/feed_service.grpc.pb.h"
 #include "ingot/v1/hub_service.grpc.pb.h"
 #include "ingot/v1/learning_service.grpc.pb.h"
+#include "ingot/v1/query_service.grpc.pb.h"
 #include "ingot/v1/queue_service.grpc.pb.h"
 #include "ingot/v1/steward_service.grpc.pb.h"
 #include "server/dedupe/dedupe.h"
@@ -12,6 +13,9 @@
 #include "server/hub/intake.h"
 #include "server/hub/models.h"
 #include "server/hub/reads.h"
+#include "server/query/query.h"
+#include "server/query/stats.h"
+#include "server/query/versions.h"
 #include "server/rpc/incorporate_stream.h"
 #include "server/rpc/waiting_calls.h"
 #include "server/steward/compare.h"
@@ -88,6 +92,27 @@ class HubService final
   IncorporateReactor* IncorporateStream(grpc::CallbackServerContext*) override {
     return StartIncorporateStream(backend_);
   }
+};
+
+class QueryService final : public Backed<v1::QueryService::Service> {
+ public:
+  using Backed::Backed;
+
+  INGOT_UNARY(GetStats)
+  INGOT_UNARY(DiffRecord)
+
+  grpc::Status QueryRecords(grpc::ServerContext*, const v1::QueryRecordsRequest* request,
+                            v1::QueryRecordsResponse* response) override {
+    return backend_.Answer(::ingot::QueryRecords(backend_.hub, cache_, *request, *response));
+  }
+
+  grpc::Status SearchRecords(grpc::ServerContext*, const v1::SearchRecordsRequest* request,
+                             v1::SearchRecordsResponse* response) override {
+    return backend_.Answer(::ingot::SearchRecords(backend_.hub, cache_, *request, *response));
+  }
+
+ private:
+  QueryCache cache_;
 };
 
 class StewardService final : public Backed<v1::StewardService::Service> {
@@ -180,6 +205,7 @@ class LearningService final : public Backed<v1::LearningService::Service> {
 std::vector<std::unique_ptr<grpc::Service>> MakeServices(Backend& backend) {
   std::vector<std::unique_ptr<grpc::Service>> services;
   services.push_back(std::make_unique<HubService>(backend));
+  services.push_back(std::make_unique<QueryService>(backend));
   services.push_back(std::make_unique<StewardService>(backend));
   services.push_back(std::make_unique<QueueService>(backend));
   services.push_back(std::make_unique<FeedService>(backend));

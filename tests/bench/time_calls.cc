@@ -1,12 +1,15 @@
 // Times single gRPC calls as an integration makes them, through the generated stubs:
 //
 //   ingot_time_calls HOST:PORT DOMAIN ENTITIES.csv
+//   ingot_time_calls HOST:PORT DOMAIN --filters FILE
 //
 // For each kind of call it prints a JSON line. It writes the entities, which should be new.
+// Each line of FILE is a filter that an index answers with at least one record.
 #include <grpcpp/create_channel.h>
 
 #include <algorithm>
 #include <atomic>
+#include <fstream>
 #include <functional>
 #include <iostream>
 #include <string>
@@ -20,6 +23,7 @@
 #include "base/status_macros.h"
 #include "client/formats/entity_reader.h"
 #include "ingot/v1/hub_service.grpc.pb.h"
+#include "ingot/v1/query_service.grpc.pb.h"
 #include "ingot/v1/steward_service.grpc.pb.h"
 
 namespace ingot {
@@ -88,19 +92,49 @@ Call CallOf(Stub& stub, Method method, const std::string& domain,
   };
 }
 
+std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address) {
+  grpc::ChannelArguments direct;
+  direct.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  return grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), direct);
+}
+
+Call EmptyCall(v1::HubService::Stub& hub, const std::string& domain) {
+  return CallOf<v1::BatchGetRecordsResponse, v1::BatchGetRecordsRequest>(
+      hub, &v1::HubService::Stub::BatchGetRecords, domain, [](auto&, size_t) {});
+}
+
+absl::Status RunQueries(const std::string& address, const std::string& domain,
+                        const std::string& path) {
+  std::vector<std::string> filters;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) filters.push_back(line);
+  if (filters.empty()) return absl::InvalidArgumentError("give at least one filter");
+  const auto channel = ChannelTo(address);
+  v1::HubService::Stub hub(channel);
+  v1::QueryService::Stub queries(channel);
+  const Call query = [&](grpc::ClientContext& context, size_t nth) {
+    v1::QueryRecordsRequest request;
+    request.set_domain(domain);
+    request.set_filter(filters[nth]);
+    v1::QueryRecordsResponse response;
+    const grpc::Status status = queries.QueryRecords(&context, request, &response);
+    if (response.indexed() && !response.records().empty()) return grpc::Status::OK;
+    return grpc::Status(grpc::NOT_FOUND,
+                        "no index gave " + filters[nth] + " " + status.error_message());
+  };
+  RETURN_IF_ERROR(Time("empty", 1, 0, filters.size(), EmptyCall(hub, domain)));
+  return Time("query", 1, 0, filters.size(), query);
+}
+
 absl::Status Run(const std::string& address, const std::string& domain, const std::string& path) {
   ASSIGN_OR_RETURN(const std::vector<v1::Entity> entities, ReadEntities(path));
   const size_t count = entities.size();
   if (count < 2) return absl::InvalidArgumentError("give at least two entities");
-  grpc::ChannelArguments direct;
-  direct.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  const auto channel =
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), direct);
+  const auto channel = ChannelTo(address);
   v1::HubService::Stub hub(channel);
   v1::StewardService::Stub steward(channel);
 
-  const Call empty = CallOf<v1::BatchGetRecordsResponse, v1::BatchGetRecordsRequest>(
-      hub, &v1::HubService::Stub::BatchGetRecords, domain, [](auto&, size_t) {});
+  const Call empty = EmptyCall(hub, domain);
   const Call match = CallOf<v1::MatchResponse, v1::MatchRequest>(
       steward, &v1::StewardService::Stub::Match, domain,
       [&](auto& request, size_t nth) { *request.mutable_fields() = entities[nth].fields(); });
@@ -126,8 +160,11 @@ absl::Status Run(const std::string& address, const std::string& domain, const st
 
 int main(int argc, char** argv) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-  const absl::Status status = argc == 4 ? ingot::Run(argv[1], argv[2], argv[3])
-                                        : absl::InvalidArgumentError("give HOST:PORT DOMAIN FILE");
+  absl::Status status = absl::InvalidArgumentError("give HOST:PORT DOMAIN [--filters] FILE");
+  if (argc == 4) status = ingot::Run(argv[1], argv[2], argv[3]);
+  if (argc == 5 && absl::string_view(argv[3]) == "--filters") {
+    status = ingot::RunQueries(argv[1], argv[2], argv[4]);
+  }
   if (!status.ok()) std::cerr << status.message() << '\n';
   return status.ok() ? 0 : 1;
 }

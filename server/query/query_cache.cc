@@ -1,0 +1,29 @@
+#include "server/query/query_cache.h"
+
+namespace ingot {
+namespace {
+
+constexpr size_t kKeptOrders = 16;
+
+}  // namespace
+
+TermIndex& QueryCache::IndexOf(const std::string& domain, FieldNumber field) {
+  const absl::MutexLock lock(&mutex_);
+  return indexes_.try_emplace({domain, field}, field).first->second;
+}
+
+QueryCache::Order QueryCache::FindOrder(const std::string& query) {
+  const absl::MutexLock lock(&mutex_);
+  for (const auto& [kept, order] : orders_) {
+    if (kept == query) return order;
+  }
+  return nullptr;
+}
+
+void QueryCache::KeepOrder(std::string query, Order order) {
+  const absl::MutexLock lock(&mutex_);
+  orders_.emplace_back(std::move(query), std::move(order));
+  if (orders_.size() > kKeptOrders) orders_.pop_front();
+}
+
+}  // namespace ingot

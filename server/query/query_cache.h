@@ -1,0 +1,35 @@
+// What queries keep in memory between calls. All of it can be made again from the store.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/synchronization/mutex.h"
+#include "server/query/term_index.h"
+
+namespace ingot {
+
+// One for each hub. Thread-safe.
+class QueryCache {
+ public:
+  using Order = std::shared_ptr<const std::vector<RecordNumber>>;
+
+  // It lasts as long as the cache.
+  TermIndex& IndexOf(const std::string& domain, FieldNumber field);
+
+  // The results of the latest few sorted queries, so that their later pages need no scan. Null if
+  // there is none.
+  Order FindOrder(const std::string& query);
+  void KeepOrder(std::string query, Order order);
+
+ private:
+  absl::Mutex mutex_;
+  std::map<std::pair<std::string, FieldNumber>, TermIndex> indexes_ ABSL_GUARDED_BY(mutex_);
+  std::deque<std::pair<std::string, Order>> orders_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace ingot

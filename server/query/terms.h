@@ -1,0 +1,22 @@
+// What the read-side indexes file a record under.
+#pragma once
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/string_view.h"
+#include "server/model/schema.h"
+#include "server/record/golden.h"
+
+namespace ingot {
+
+using TermVisitor = absl::FunctionRef<void(absl::string_view)>;
+
+// The runs of letters and digits in `text`, folded.
+void ForEachWord(absl::string_view text, TermVisitor visit);
+
+// The words of a record's values and linked ids. A phone's digits also count as one word.
+void ForEachWord(const Schema& schema, const Golden& golden, TermVisitor visit);
+
+// Each form in which a filter compares the record's values in `field`.
+void ForEachForm(const Schema& schema, const Field& field, const Golden& golden, TermVisitor visit);
+
+}  // namespace ingot
