@@ -8,6 +8,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "server/learn/codes.h"
 
 namespace ingot::learn {
 namespace {
@@ -27,6 +28,13 @@ constexpr float kMostUnseen = 0.02;
 // Unrelated values seldom reach these similarities.
 constexpr float kAlikeProse = 0.35;
 constexpr float kAlike = 0.6;
+
+// What is left of two names' similarity beyond kAlikeProse if their model numbers or sizes differ.
+constexpr float kClashShare = 0.15;
+
+// The shorter value's part in the length that a cosine divides by. Over a half, because words that
+// one side leaves out say less than words that differ.
+constexpr float kShorterSay = 0.65;
 
 Likeness Similar(float similarity, float alike_from = kAlike) {
   return {Level::kSimilar, similarity >= alike_from, similarity};
@@ -102,7 +110,8 @@ float Cosine(const Population& population, size_t comparison, Value a, Value b) 
     shared += weight * in_a[of_b[i]];
   }
   for (size_t i = 0; i < of_a.size(); ++i) in_a[of_a[i]] = false;
-  return shared == 0 ? 0 : shared / std::sqrt(norm_a * norm_b);
+  const auto [less, more] = std::minmax(norm_a, norm_b);
+  return shared == 0 ? 0 : shared / (more * std::pow(less / more, kShorterSay));
 }
 
 float Nearness(absl::string_view a, absl::string_view b) {
@@ -158,7 +167,13 @@ Likeness CompareValues(const Population& population, size_t comparison, Value a,
   if (a.missing() || b.missing()) return {};
   if (Equal(a, b)) return {Level::kExact};
   const Kind kind = population.extractor().kind(comparison);
-  if (IsProse(kind)) return Similar(Cosine(population, comparison, a, b), kAlikeProse);
+  if (IsProse(kind)) {
+    float cosine = Cosine(population, comparison, a, b);
+    if (IsNaming(kind) && cosine > kAlikeProse && CodesClash(a, b)) {
+      cosine = kAlikeProse + kClashShare * (cosine - kAlikeProse);
+    }
+    return Similar(cosine, kAlikeProse);
+  }
   if (kind == Kind::kNumber) return Similar(Nearness(a.text(), b.text()));
   return CompareSpelling(kind, a, b);
 }

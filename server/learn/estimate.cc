@@ -60,6 +60,10 @@ std::vector<float> RisingBits(absl::Span<const Chances> steps) {
   return bits;
 }
 
+// Things with like titles have like descriptions, authors and brands, so those count for what they
+// add to the title.
+bool FollowsTitle(Kind kind) { return IsOneOf(kind, Kind::kText, Kind::kWord); }
+
 // For each comparison and outcome, the pairs that have it.
 std::vector<std::vector<Chances>> CountOutcomes(const Extractor& extractor, const Sample& sample) {
   std::vector<std::vector<Chances>> counts;
@@ -72,8 +76,7 @@ std::vector<std::vector<Chances>> CountOutcomes(const Extractor& extractor, cons
       for (size_t i = 0; i < counts.size(); ++i) {
         Chances& count = counts[i][OutcomeOf(pair.likenesses[i], counts[i].size())];
         count.same += same;
-        // Things with like titles have like descriptions: what counts is what the text adds.
-        if (extractor.kind(i) != Kind::kText || !pair.impression.unrelated) {
+        if (!FollowsTitle(extractor.kind(i)) || !pair.impression.unrelated) {
           count.different += different;
         }
       }
@@ -142,6 +145,11 @@ Weights ToWeights(const Population& population, const Sample& sample, size_t com
   const auto at = [&](Level level) { return chances[static_cast<size_t>(level)]; };
   Weights weights{.exact = ExactBits(population, sample, comparison, at(Level::kExact).same),
                   .similar = RisingBits(absl::MakeConstSpan(chances).subspan(kFirstStep))};
+  const bool has_title = population.extractor().Has([](Kind any) { return any == Kind::kTitle; });
+  if (FollowsTitle(kind) && has_title) {
+    const float added = std::max(at(Level::kExact).Bits(), kNearMissBits);
+    for (float& bits : weights.exact) bits = std::min(bits, added);
+  }
   std::vector<float>& similar = weights.similar;
   float& if_unique = weights.exact.front();
   if (IsProse(kind)) {

@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "server/learn/clean.h"
+#include "server/learn/codes.h"
 #include "server/match/key_hasher.h"
 
 namespace ingot::learn {
@@ -20,6 +22,25 @@ uint32_t Hash(absl::string_view text) { return KeyHasher::Extend(0, text); }
 std::string Squash(std::string text) {
   std::erase_if(text, [](char c) { return !IsWordByte(c); });
   return text;
+}
+
+// Gives each letter of an alphabet one byte, so that a slip is one edit in any of them. The letters
+// of one alphabet differ in their last seven bits. An ideograph says more, and keeps its bytes.
+void NarrowLetters(std::string& text) {
+  constexpr uint8_t kTwoByteLead = 0xC0;
+  constexpr uint8_t kThreeByteLead = 0xE0;
+  constexpr uint8_t kLastAlphabetLead = 0xE1;
+  size_t kept = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    uint8_t byte = text[at];
+    const size_t last = at + (byte < kThreeByteLead ? 1 : 2);
+    if (byte >= kTwoByteLead && byte <= kLastAlphabetLead && last < text.size()) {
+      byte = 0x80 | (text[last - 1] & 1) << 6 | (text[last] & 0x3F);
+      at = last;
+    }
+    text[kept++] = static_cast<char>(byte);
+  }
+  text.resize(kept);
 }
 
 template <class T>
@@ -39,9 +60,12 @@ Hashes<uint32_t> HashWords(Kind kind, absl::string_view text) {
   } else {
     for (const absl::string_view chunk : absl::StrSplit(text, ' ')) {
       const Words words = SplitWords(chunk);
-      for (const absl::string_view word : words) hashes.push_back(Hash(word));
+      for (const absl::string_view word : words) hashes.push_back(HashWord(word, false));
       // A code such as KX-TG60 is rare as a whole, however it is punctuated.
-      if (words.size() > 1) hashes.push_back(Hash(Squash(std::string{chunk})));
+      const bool is_code = std::ranges::any_of(chunk, absl::ascii_isdigit);
+      if (is_code || words.size() > 1) {
+        hashes.push_back(HashWord(Squash(std::string{chunk}), is_code));
+      }
     }
   }
   hashes.resize(std::min(hashes.size(), kWords));
@@ -67,6 +91,7 @@ void AppendNumbers(absl::Span<const T> numbers, std::string& out) {
 }
 
 void AppendValue(Kind kind, std::string text, std::string& out) {
+  if (kind != Kind::kNumber) NarrowLetters(text);
   const Hashes<uint32_t> words = HasWords(kind) ? HashWords(kind, text) : Hashes<uint32_t>();
   const Hashes<uint16_t> triples = IsProse(kind) ? HashTriples(text) : Hashes<uint16_t>();
   if (!IsOneOf(kind, Kind::kNumber, Kind::kEmail)) text = Squash(std::move(text));

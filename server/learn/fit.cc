@@ -9,6 +9,8 @@
 #include "absl/container/flat_hash_map.h"
 #include "server/learn/choose_keys.h"
 #include "server/learn/estimate.h"
+#include "server/learn/namesakes.h"
+#include "server/learn/thresholds.h"
 
 namespace ingot::learn {
 namespace {
@@ -32,7 +34,8 @@ constexpr double kFooting =
     0.75;  // Training that finds under this share of those partners is lost.
 constexpr double kSureShare = 0.4;  // Of all matches.
 
-constexpr float kReviewBits = 8;      // How far the review band reaches below even odds.
+constexpr float kPartnerBits = -8;  // A pair that scores less claims no partner.
+constexpr float kBlurredLink = 4;  // Where siblings blur the matches, a link takes odds of 16 to 1.
 constexpr float kHopelessBits = -25;  // A pair that once scores less is not scored again.
 constexpr double kLeastMatches = 3;   // In the sample. With fewer, nothing was learned.
 
@@ -56,6 +59,9 @@ constexpr char kUnsureNote[] =
 constexpr char kCatalogueNote[] =
     "No source seems to list a thing twice, so two rows of one source link only if nearly equal. "
     "If that is so, make the sources one_per_record; if not, raise same_source.";
+constexpr char kSiblingsNote[] =
+    "Many titles differ only in a model number or a size, and score much as duplicates do, so only "
+    "what is sure is linked. If the rows come from several catalogues, make each a source.";
 
 double Chance(float bits) { return 1 / (1 + std::exp2(-bits)); }
 
@@ -70,7 +76,6 @@ class Fitter {
         sample_(DrawSample(population, possible_keys_, options.known, options.runner)) {
     model_.extractor = population.extractor();
     model_.trained_on = population.size();
-    model_.review = -kReviewBits;
     for (Number i = 0; i < population.end(); ++i) ++source_sizes_[SourceOf(i)];
   }
 
@@ -89,13 +94,12 @@ class Fitter {
     Settle(has_repeats ? kSureRepeatedTitle : kSureTitle);
     if (Matches() < kFooting * good_partners) {
       model_ = usual;
-      for (Seeker& seeker : sample_.seekers) {
-        for (Pair& pair : seeker.pairs) pair.score = 0;  // So that none is hopeless.
-      }
-      Believe(/*wary=*/true);
+      ScoreAfresh();
       Settle(kSurePartnerTitle);
     }
-    if (Matches() < kLeastMatches * 2 * sample_.unit) {
+    const double matches = Matches();
+    const bool is_unsure = matches < kLeastMatches * 2 * sample_.unit;
+    if (is_unsure) {
       model_ = usual;
       // A short file offers fewer coincidences, and fewer bits to tell them by.
       model_.link = std::clamp<float>(std::log2((population_.size() + 1) / 3.0), 0, kSureBits);
@@ -103,8 +107,13 @@ class Fitter {
     } else if (are_catalogues) {
       model_.same_source = -ScoreAtRank(kCatalogueRank);
       model_.note = kCatalogueNote;
+    } else if (exclusive_.empty() && SiblingsBlurMatches(population_, sample_, matches)) {
+      model_.link = kBlurredLink;
+      model_.note = kSiblingsNote;
     }
     model_.keys = ChooseKeys(population_, sample_, possible_keys_);
+    if (is_unsure) ScoreAfresh();
+    model_.review = ChooseReview(sample_, model_.link, is_unsure ? 0 : matches);
     return std::move(model_);
   }
 
@@ -151,14 +160,19 @@ class Fitter {
   // Returns how many pairs of the population are sure.
   double MarkSure(float least_title) {
     const bool of_people = IsOfPeople();
-    double sure = 0;
+    const bool is_one_column = model_.extractor.size() == 1;  // Nothing is surer than equality.
     for (Seeker& seeker : sample_.seekers) {
       for (Pair& pair : seeker.pairs) {
         const std::optional<float>& title = pair.impression.title;
         pair.sure = pair.impression.flawless && !pair.outdone &&
                     (title && !of_people ? *title >= least_title : pair.score >= kSureBits);
-        if (pair.sure) sure += pair.weight;
+        pair.sure |= is_one_column && pair.impression.copy && !pair.outdone;
       }
+    }
+    if (!of_people) DoubtNamesakes(model_.extractor, sample_);
+    double sure = 0;
+    for (const Seeker& seeker : sample_.seekers) {
+      for (const Pair& pair : seeker.pairs) sure += pair.sure ? pair.weight : 0;
     }
     return sure;
   }
@@ -200,6 +214,7 @@ class Fitter {
   void ExpectMatches(double matches) {
     double pairs = 1;
     double most_matches = 1;
+    double most_partners = 1;
     bool all_exclusive = true;
     for (auto a = source_sizes_.begin(); a != source_sizes_.end(); ++a) {
       if (!exclusive_.contains(a->first)) {
@@ -209,12 +224,13 @@ class Fitter {
       for (auto b = source_sizes_.begin(); b != a; ++b) {
         pairs += a->second * b->second;
         most_matches += std::min(a->second, b->second);
+        most_partners += std::max(a->second, b->second);
       }
     }
     matches = std::clamp(matches, 0.5, pairs / 2);
-    const double unmatched =
-        all_exclusive ? std::max(1 - matches / most_matches, kLeastUnmatched) : 1;
-    model_.prior = std::log2(matches / (pairs * unmatched * unmatched));
+    const auto unmatched = [&](double of) { return std::max(1 - matches / of, kLeastUnmatched); };
+    if (all_exclusive) pairs *= unmatched(most_matches) * unmatched(most_partners);
+    model_.prior = std::log2(matches / pairs);
     if (IsOfPeople() || (exclusive_.empty() && model_.extractor.Has(IsAddress))) {
       model_.lookalikes = std::log2(2 * matches / (population_.size() + 1) / Lookalikes());
     }
@@ -232,15 +248,28 @@ class Fitter {
       }
     });
     if (!exclusive_.empty()) MarkOutdone();
+    // With nothing else to tell relatives apart, no round may learn that the name does not count.
+    const bool has_one_name =
+        std::ranges::count_if(model_.extractor.inputs(), IsPersonal, &Input::kind) == 1 &&
+        !model_.extractor.Has(IsOwnCode);
     for (Seeker& seeker : sample_.seekers) {
       for (Pair& pair : seeker.pairs) {
         pair.belief = pair.sure ? 1 : Chance(pair.score);
         if (pair.outdone || (wary && pair.impression.doubtful)) pair.belief = 0;
+        if (has_one_name && pair.impression.plainly_different) pair.belief = 0;
         if (pair.known) pair.belief = *pair.known;
         // Many faint beliefs would add up, and teach that neighbours are duplicates.
         pair.as_match = pair.belief > 0.5 ? pair.weight * pair.belief : 0;
       }
     }
+  }
+
+  // For when the model has been put back.
+  void ScoreAfresh() {
+    for (Seeker& seeker : sample_.seekers) {
+      for (Pair& pair : seeker.pairs) pair.score = 0;  // So that none is hopeless.
+    }
+    Believe(/*wary=*/true);
   }
 
   // Gives each entity one partner in each exclusive source, best pairs first, as Cluster will.
@@ -251,7 +280,7 @@ class Fitter {
         // A distant pair stands for many, and they cannot all be the one partner.
         pair.outdone =
             exclusive_.contains(SourceOf(pair.other)) && pair.weight > 1.5 * sample_.unit;
-        if (!pair.outdone && pair.score >= model_.review) pairs.emplace_back(seeker.number, &pair);
+        if (!pair.outdone && pair.score >= kPartnerBits) pairs.emplace_back(seeker.number, &pair);
       }
     }
     std::ranges::stable_sort(pairs, {}, [](const auto& entry) { return -entry.second->score; });

@@ -1,6 +1,7 @@
 #include "server/learn/guess_kinds.h"
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 #include <string>
 
@@ -24,6 +25,12 @@ constexpr double kNearlyAll = 0.85;
 constexpr double kCategoryValues = 30;  // Equally likely ones, or what amounts to that.
 constexpr double kNameBytes = 100;      // Longer values describe a thing, and do not name it.
 constexpr double kCodeDigits = 4.5;     // Shorter numbers are years, counts and house numbers.
+constexpr double kPhoneLength = 10;     // Digits, or one more with a prefix.
+constexpr double kZipLength = 5;        // Of most postcodes that are all digits.
+constexpr double kCodeHolders = 10;     // A code that more rows share is not one thing's own.
+
+// Few records of dealings with people are older than this, and most people are.
+constexpr absl::string_view kOldDate = "1990";
 
 // Means over a column's values that are not missing.
 struct Shape {
@@ -31,8 +38,10 @@ struct Shape {
   double variety = 0;  // One over the chance that two values are equal.
   double bytes = 0;
   double digits = 0;
+  double letters = 0;
   double emails = 0;
   double dates = 0;
+  double old_dates = 0;
   double numerals = 0;  // More digits than letters.
   double fractions = 0;
   double phones = 0;
@@ -51,7 +60,10 @@ void Tally(const std::string& text, const Words& words, Shape& sums) {
   sums.bytes += text.size();
   sums.digits += digits;
   sums.emails += spaces == 0 && absl::StrContains(text, '@');
-  sums.dates += letters < 10 && ReadDate(text).has_value();
+  sums.letters += letters;
+  const std::optional<std::string> date = letters < 10 ? ReadDate(text) : std::nullopt;
+  sums.dates += date.has_value();
+  sums.old_dates += date && *date < kOldDate;
   sums.numerals += digits > letters;
   sums.fractions += is_number && absl::StrContains(text, '.') && text.back() != '.';
   sums.phones += !is_number && letters == 0 && digits >= 10 && digits <= 13;
@@ -77,9 +89,10 @@ Shape Measure(const Table& table, size_t column, const std::vector<uint32_t>& ro
     Tally(text, words, shape);
   }
   if (filled == 0) return shape;
-  for (double* sum : {&shape.bytes, &shape.digits, &shape.emails, &shape.dates, &shape.numerals,
-                      &shape.fractions, &shape.phones, &shape.streets, &shape.companies,
-                      &shape.phrases, &shape.name_like, &shape.top_ending}) {
+  for (double* sum :
+       {&shape.bytes, &shape.digits, &shape.letters, &shape.old_dates, &shape.emails, &shape.dates,
+        &shape.numerals, &shape.fractions, &shape.phones, &shape.streets, &shape.companies,
+        &shape.phrases, &shape.name_like, &shape.top_ending}) {
     *sum /= filled;
   }
   shape.filled = filled;
@@ -101,11 +114,14 @@ class Heading {
   }
   bool SaysBirth() const { return Says({"birth", "born", "dob"}); }
   bool SaysPostcode() const { return Says({"zip", "zipcode", "postcode", "postal", "post_code"}); }
+  bool SaysIdentifier() const { return Says({"id", "no", "number", "account", "ref", "key"}); }
   bool SaysAddress() const { return Says({"addr", "street", "house"}); }
 
  private:
   std::string name_;
 };
+
+bool IsShared(const Shape& shape) { return shape.filled > kCodeHolders * shape.variety; }
 
 Kind GuessNumeral(const Shape& shape, const Heading& heading) {
   if (shape.phones > kMost || heading.Says({"phone", "tel", "mobile", "fax"})) return Kind::kPhone;
@@ -114,6 +130,7 @@ Kind GuessNumeral(const Shape& shape, const Heading& heading) {
     return Kind::kNumber;
   }
   if (heading.SaysBirth()) return Kind::kBirthDate;
+  if (shape.letters >= 1 && !IsShared(shape)) return Kind::kIdentifier;
   return shape.digits < kCodeDigits ? Kind::kCategory : Kind::kIdentifier;
 }
 
@@ -190,6 +207,27 @@ void KeepOneSort(std::vector<std::optional<Kind>>& kinds) {
   }
 }
 
+// Among people, tells birth dates, phones and postcodes that no heading named. Taken for
+// identifiers, the last two would vouch for everyone in a household.
+void FindPersonalDetails(const Table& table, const std::vector<Shape>& shapes,
+                         std::vector<std::optional<Kind>>& kinds) {
+  const auto has = [&](Kind kind) { return absl::c_linear_search(kinds, kind); };
+  if (!has(Kind::kGivenName) && !has(Kind::kFullName)) return;
+  for (size_t i = 0; i < kinds.size(); ++i) {
+    const Shape& shape = shapes[i];
+    if (kinds[i] == Kind::kDate && shape.old_dates > kMost && !has(Kind::kBirthDate)) {
+      kinds[i] = Kind::kBirthDate;
+    }
+    if (kinds[i] != Kind::kIdentifier || Heading(table.columns()[i]).SaysIdentifier()) continue;
+    const double extra_digits = std::round(shape.digits) - kPhoneLength;
+    if (shape.letters < 1 && extra_digits >= 0 && extra_digits <= 1 && !has(Kind::kPhone)) {
+      kinds[i] = Kind::kPhone;
+    } else if (IsShared(shape) || (std::round(shape.bytes) == kZipLength && has(Kind::kAddress))) {
+      if (!has(Kind::kPostcode)) kinds[i] = Kind::kPostcode;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::optional<Kind>> GuessKinds(const Table& table) {
@@ -206,6 +244,7 @@ std::vector<std::optional<Kind>> GuessKinds(const Table& table) {
   }
   FindName(shapes, kinds);
   KeepOneSort(kinds);
+  FindPersonalDetails(table, shapes, kinds);
   return kinds;
 }
 

@@ -10,18 +10,23 @@
 #include "absl/container/flat_hash_map.h"
 #include "server/learn/clean.h"
 #include "server/learn/guess_kinds.h"
+#include "server/learn/mix.h"
 #include "server/match/key_hasher.h"
 
 namespace ingot::learn {
 namespace {
 
-constexpr size_t kSampleRows = 10'000;
+constexpr size_t kLayoutRows = 10'000;
 constexpr size_t kRareHolders = 5;  // Rows that share two words this rare are probably related.
 
 // A column is pooled with another if its values are there in this share of related rows, and
 // often enough for that not to be chance.
 constexpr double kStrayShare = 0.15;
 constexpr int kLeastStrays = 10;
+
+// A wide table's vague column is left out if it gains less than this, over this many related pairs.
+constexpr double kLeastColumnLift = 0.05;
+constexpr size_t kLeastRelated = 100;
 
 struct Column {
   size_t place;
@@ -31,23 +36,9 @@ struct Column {
 using Cell = std::vector<uint64_t>;  // Its words' hashes.
 using Row = std::vector<Cell>;
 
-// Leaves out incidental columns first, and then the last ones.
-std::vector<Column> UsefulColumns(const Table& table) {
-  const std::vector<std::optional<Kind>> kinds = GuessKinds(table);
-  std::vector<Column> columns;
-  for (size_t i = 0; i < kinds.size(); ++i) {
-    if (kinds[i]) columns.push_back({i, *kinds[i]});
-  }
-  std::ranges::stable_sort(
-      columns, {}, [](Column column) { return IsIncidental(column.kind) - IsNaming(column.kind); });
-  if (columns.size() > kMaxComparisons) columns.resize(kMaxComparisons);
-  std::ranges::sort(columns, {}, &Column::place);
-  return columns;
-}
-
 std::vector<Row> SampleRows(const Table& table, const std::vector<Column>& columns) {
   std::vector<Row> rows;
-  for (const uint32_t row : SpreadSample(table.size(), kSampleRows)) {
+  for (const uint32_t row : SpreadSample(table.size(), kLayoutRows)) {
     rows.emplace_back();
     for (const Column& column : columns) {
       const std::string text = Clean(Kind::kText, table.value(row, column.place));
@@ -83,6 +74,56 @@ std::vector<std::pair<uint32_t, uint32_t>> RelatedRows(const std::vector<Row>& r
     }
   }
   return related;
+}
+
+// How much more often a column is equal in related rows than in unrelated ones.
+double Lift(const Table& table, Column column,
+            const std::vector<std::pair<uint32_t, uint32_t>>& related) {
+  const std::vector<Row> rows = SampleRows(table, {column});
+  double lift = 0;
+  for (size_t i = 0; i < related.size(); ++i) {
+    const Cell& cell = rows[related[i].first].front();
+    if (cell.empty()) continue;
+    lift += static_cast<int>(cell == rows[related[i].second].front());
+    lift -= static_cast<int>(cell == rows[Mix(0, i) % rows.size()].front());
+  }
+  return lift / std::max<size_t>(related.size(), 1);
+}
+
+// Of too many columns, keeps names and ways to reach someone, and then the vague ones that agree
+// where those do.
+std::vector<Column> Shortlist(const Table& table, const std::vector<Column>& columns) {
+  std::vector<Column> kept;
+  std::vector<std::pair<double, Column>> vague;
+  for (const Column& column : columns) {
+    if (IsIncidental(column.kind) || IsOneOf(column.kind, Kind::kWord, Kind::kIdentifier)) {
+      vague.emplace_back(0, column);
+    } else {
+      kept.push_back(column);
+    }
+  }
+  std::ranges::stable_partition(kept, IsNaming, &Column::kind);
+  auto related = RelatedRows(SampleRows(table, kept));
+  std::ranges::sort(related);
+  for (auto& [lift, column] : vague) lift = Lift(table, column, related);
+  std::ranges::stable_sort(vague, {}, [](const auto& entry) {
+    return std::pair(-entry.first, IsIncidental(entry.second.kind));
+  });
+  for (const auto& [lift, column] : vague) {
+    if (lift >= kLeastColumnLift || related.size() < kLeastRelated) kept.push_back(column);
+  }
+  if (kept.size() > kMaxComparisons) kept.resize(kMaxComparisons);
+  std::ranges::sort(kept, {}, &Column::place);
+  return kept;
+}
+
+std::vector<Column> UsefulColumns(const Table& table) {
+  const std::vector<std::optional<Kind>> kinds = GuessKinds(table);
+  std::vector<Column> columns;
+  for (size_t i = 0; i < kinds.size(); ++i) {
+    if (kinds[i]) columns.push_back({i, *kinds[i]});
+  }
+  return columns.size() > kMaxComparisons ? Shortlist(table, columns) : columns;
 }
 
 bool HasMostOf(const Cell& cell, const Cell& value) {

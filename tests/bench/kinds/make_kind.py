@@ -12,6 +12,7 @@ KINDS: dict[str, tuple[Callable[[Inventor, int], Dataset], int]] = {
     "organisations": (organisations.organisations, 3000),
     "layouts": (layouts.layouts, 10_000),
     "products": (products.products, 3000),
+    "one_shop": (products.one_shop, 3000),
     "places": (places.places, 4000),
     "strangers": (people.strangers, 100_000),
     "small": (people.small, 150),

@@ -38,3 +38,9 @@ def products(inventor: Inventor, rows: int) -> Dataset:
                     blank(rng, " - ".join(rng.sample(features, 3)), 0.4),
                     blank(rng, f"{price * rng.uniform(0.75, 1.05):.2f}", 0.4)])
     return dataset
+
+
+def one_shop(inventor: Inventor, rows: int) -> Dataset:
+    """The same products in one source, which no longer says that siblings are not duplicates."""
+    both = products(inventor, rows)
+    return Dataset(both.columns, [(cluster, "shop", values) for cluster, _, values in both.rows])

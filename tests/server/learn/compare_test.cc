@@ -30,6 +30,8 @@ TEST(Compare, FindsTheLevel) {
       {Kind::kFamilyName, "Smith", "Smtih", Level::kTypo},
       {Kind::kFamilyName, "Robertson", "Roberston.x", Level::kTwoTypos},
       {Kind::kFamilyName, "Иванов", "ИВАНОВ", Level::kExact},
+      {Kind::kFamilyName, "Иванов", "Ивнаов", Level::kTypo},
+      {Kind::kFamilyName, "ბერიძე", "ბერძე", Level::kTypo},
       {Kind::kGivenName, "J.", "James", Level::kPart},
       {Kind::kGivenName, "Al", "Ed", Level::kSimilar},
       {Kind::kFullName, "Tosti, Paolo", "Francesco Paolo Tosti", Level::kPart},
@@ -50,6 +52,23 @@ TEST(Compare, FindsTheLevel) {
 TEST(Compare, TitlesIgnoreOrderAndPunctuation) {
   EXPECT_NEAR(Between(Kind::kTitle, "Cooker PSC-400", "psc400 cooker").similarity, 1, 1e-5);
   EXPECT_EQ(Between(Kind::kTitle, "Cooker", "Television").similarity, 0);
+}
+
+TEST(Compare, AModelNumberCountsOnlyIfTheOtherTitleHasAnother) {
+  const auto similarity = [](const std::string& a, const std::string& b) {
+    const std::string grill = "Freestanding stainless steel gas grill with rotisserie ";
+    return Between(Kind::kTitle, grill + a, grill + b).similarity;
+  };
+  EXPECT_LT(similarity("Q300", "Q320"), 0.5);
+  EXPECT_LT(similarity("8kW", "16kW"), 0.5);
+  EXPECT_GT(similarity("Q300", ""), 0.7);
+  EXPECT_GT(similarity("Q300 8kW", "8kW Q-300"), 0.9);
+  EXPECT_GT(similarity("WBR-30055 8kW", "wbr30055 2m"), 0.6);
+}
+
+TEST(Compare, WordsLeftOutCostLessThanWordsThatDiffer) {
+  EXPECT_GT(Between(Kind::kTitle, "Osteria Lume", "Osteria Lume downtown terrace").similarity,
+            Between(Kind::kTitle, "Osteria Lume downtown", "Osteria Lume terrace").similarity);
 }
 
 TEST(Compare, ALongSurnameDoesNotMakeRelativesAlike) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "server/learn/message.h"
 
 namespace ingot::learn {
@@ -172,6 +173,55 @@ Labelled MakeSongs(int songs) {
     const std::string artist = absl::StrCat(invent.Word(3), " ", invent.Word(4));
     AddRow(data, song, 0, {title, artist});
     if (song % 3 > 0) AddRow(data, song, 1, {absl::StrCat(artist, " - ", invent.Slip(title, 5))});
+  }
+  return data;
+}
+
+Labelled MakeSiblings(int families, int most_reworded) {
+  Inventor invent;
+  Labelled data{Table({"title"})};
+  for (int family = 0; family < families; ++family) {
+    Values words(6);
+    for (std::string& word : words) word = invent.Word(3);
+    for (int member = 0; member < 3; ++member) {
+      const std::string code = absl::StrCat(" q", 100 + family % 80 * 10 + member);
+      AddRow(data, family * 3 + member, 0, {absl::StrJoin(words, " ") + code});
+      if (invent.Below(2) == 0) continue;
+      Values reworded = words;
+      for (int i = invent.Below(most_reworded + 1); i > 0; --i) reworded[i] = invent.Word(3);
+      AddRow(data, family * 3 + member, 0, {code + " " + absl::StrJoin(reworded, " ")});
+    }
+  }
+  return data;
+}
+
+Labelled MakePapers(int papers) {
+  Inventor invent;
+  Labelled data{Table({"title", "authors", "year"})};
+  for (int paper = 0; paper < papers; ++paper) {
+    const auto phrase = [&] {
+      return absl::StrJoin({invent.Word(2), invent.Word(3), invent.Word(2), invent.Word(4)}, " ");
+    };
+    const std::string title = paper % 10 == 0 ? "editorial" : phrase();
+    const std::string authors = phrase();
+    const std::string year = absl::StrCat(1990 + invent.Below(20));
+    AddRow(data, paper, 0, {title, authors, year});
+    AddRow(data, paper, 0, {title, invent.Slip(authors, 2), year});
+  }
+  return data;
+}
+
+Labelled MakeVoters(int couples) {
+  Inventor invent;
+  Labelled data{Table({"given_name", "surname", "town"})};
+  for (int couple = 0; couple < couples; ++couple) {
+    const std::string surname = invent.Word(4);
+    const std::string town = invent.Word(2) + "ville";
+    for (const int voter : {2 * couple, 2 * couple + 1}) {
+      const std::string name = invent.Word(3);
+      AddRow(data, voter, 0, {name, surname, town});
+      if (invent.Below(4) > 0) AddRow(data, voter, 0, {invent.Slip(name, 5), surname, town});
+    }
   }
   return data;
 }

@@ -37,6 +37,13 @@ Labelled MakeProducts(int families);
 Labelled MakeFirms(int rows);
 // Songs from two sources, one of which puts the artist in the title.
 Labelled MakeSongs(int songs);
+// One shop's products, in families that differ by a model number. A duplicate changes up to
+// `most_reworded` of the six other words.
+Labelled MakeSiblings(int families, int most_reworded);
+// Papers listed twice in one source. One in ten is an editorial, and has that for a title.
+Labelled MakePapers(int papers);
+// Couples with only a name and a town. Most are listed twice.
+Labelled MakeVoters(int couples);
 
 double PairwiseF1(const std::vector<Number>& groups, const std::vector<Number>& truth);
 

@@ -2,8 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include "absl/strings/str_cat.h"
 #include "server/learn/cluster.h"
 #include "server/learn/message.h"
+#include "server/learn/mix.h"
 #include "server/learn/profile.h"
 #include "tests/server/learn/fixtures.h"
 
@@ -38,6 +40,52 @@ TEST(Train, PairsProductsWithOrWithoutOnePerRecord) {
   EXPECT_GT(DedupeF1(data), 0.95);
 }
 
+TEST(Train, TellsSiblingsFromDuplicatesInOneSource) {
+  const Labelled data = MakeSiblings(150, 0);
+  EXPECT_GT(DedupeF1(data), 0.95);
+  EXPECT_THAT(Train(data.table).learned.note(), IsEmpty());
+}
+
+TEST(Train, WhereSiblingsScoreLikeDuplicatesSaysSoAndLinksLess) {
+  const Labelled data = MakeSiblings(150, 4);
+  const Matcher matcher = Learn(data.table);
+  EXPECT_THAT(matcher.model().note, HasSubstr("model number"));
+  const std::vector<Join> merges = Cluster(matcher).merges;
+  EXPECT_THAT(merges, testing::Not(IsEmpty()));
+  for (const Join& merge : merges) EXPECT_EQ(data.truth[merge.a], data.truth[merge.b]);
+}
+
+TEST(Train, KeepsApartPapersThatOnlyShareATitle) { EXPECT_GT(DedupeF1(MakePapers(400)), 0.95); }
+
+TEST(Train, KeepsApartRelativesWhoDifferInOneName) { EXPECT_GT(DedupeF1(MakeVoters(400)), 0.95); }
+
+TEST(Train, JoinsEqualValuesOfALoneColumn) {
+  const Labelled voters = MakeVoters(400);
+  Labelled data{Table({"full_name"}), voters.truth};
+  for (size_t row = 0; row < voters.table.size(); ++row) {
+    data.table.Add(0, {absl::StrCat(voters.table.value(row, 0), " ", voters.table.value(row, 1))});
+  }
+  EXPECT_GT(DedupeF1(data), 0.85);
+}
+
+TEST(Train, FindsTheFewColumnsThatCountInAWideTable) {
+  constexpr size_t kNoise = 30;
+  const Labelled people = MakePeople(600, 200);
+  std::vector<std::string> columns;
+  for (size_t i = 0; i < kNoise; ++i) columns.push_back(absl::StrCat("extra", i));
+  columns.insert(columns.end(), people.table.columns().begin(), people.table.columns().end());
+  Labelled data{Table(columns), people.truth};
+  for (size_t row = 0; row < people.table.size(); ++row) {
+    std::vector<std::string> values;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      values.push_back(i < kNoise ? absl::StrCat("k", Mix(row, i) % 500)
+                                  : std::string(people.table.value(row, i - kNoise)));
+    }
+    data.table.Add(0, Texts(values.begin(), values.end()));
+  }
+  EXPECT_GT(DedupeF1(data), 0.98);
+}
+
 TEST(Train, PoolsColumnsThatSourcesLayOutDifferently) {
   const Labelled data = MakeSongs(300);
   EXPECT_THAT(Train(data.table).learned.compare(0).fields(), ElementsAre("title", "artist"));
@@ -48,6 +96,7 @@ TEST(Train, WithNoDuplicatesSaysSoAndStillKnowsACopy) {
   Matcher matcher = Learn(MakePeople(2000, 0).table);
   EXPECT_THAT(matcher.model().note, HasSubstr("only what is sure"));
   EXPECT_THAT(Cluster(matcher).merges, IsEmpty());
+  EXPECT_LE(Cluster(matcher).reviews.size(), 10);
   matcher.Add(2000, 0, std::string(matcher.population()[7].features));
   EXPECT_EQ(Cluster(matcher).group_of[2000], 7);
 }
@@ -121,6 +170,19 @@ TEST(Profile, GoesByValuesBeforeNames) {
   for (const ColumnProfile& column : Profile(table)) kinds.push_back(column.kind);
   EXPECT_THAT(kinds, ElementsAre(v1::KIND_EMAIL, v1::KIND_ADDRESS, v1::KIND_PHONE,
                                  v1::KIND_ORGANIZATION, v1::KIND_UNSPECIFIED));
+}
+
+TEST(Profile, TellsAPersonsDetailsWithoutHeadings) {
+  const Table table =
+      TableOf({"a", "b", "c", "d", "e", "f", "account"},
+              {{"Ann", "Hale", "1961-02-03", "12 Elm Street", "20001", "2025550100", "7025550100"},
+               {"Bob", "Hale", "1958-11-30", "12 Elm Street", "20001", "2025550100", "7025550100"},
+               {"Cy", "Ito", "1994-07-07", "7 High Road", "10452", "2125550199", "8125550199"}});
+  std::vector<v1::Kind> kinds;
+  for (const ColumnProfile& column : Profile(table)) kinds.push_back(column.kind);
+  EXPECT_THAT(
+      kinds, ElementsAre(v1::KIND_GIVEN_NAME, v1::KIND_FAMILY_NAME, v1::KIND_BIRTH_DATE,
+                         v1::KIND_ADDRESS, v1::KIND_POSTCODE, v1::KIND_PHONE, v1::KIND_IDENTIFIER));
 }
 
 TEST(Profile, GivesTheNarrowestTypeThatKeepsEveryValue) {
