@@ -11,10 +11,20 @@ ingot_test(client/formats ingot_client_formats)
 ingot_test(client/cli ingot_base)
 target_compile_definitions(ingot_tests_client_cli PRIVATE INGOT_PROGRAM="$<TARGET_FILE:ingot>")
 add_dependencies(ingot_tests_client_cli ingot)
+ingot_test(client/library ingot_client_library)
+target_compile_definitions(ingot_tests_client_library PRIVATE INGOT_PROGRAM="$<TARGET_FILE:ingot>")
+add_dependencies(ingot_tests_client_library ingot)
+
+# For clang-tidy. stubs/cpp_test.py builds these as a user does.
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/stubs/cpp/*.cc)
+add_library(ingot_examples OBJECT EXCLUDE_FROM_ALL ${examples})
+target_link_libraries(ingot_examples PRIVATE ingot_client_library)
+set_target_properties(ingot_examples PROPERTIES UNITY_BUILD OFF)
 
 include(harness/python_tests.cmake)
 ingot_cases(cases)
 ingot_python_tests(bench)
+ingot_python_tests(stubs)
 ingot_python_tests(system)
 
 ingot_test(server/unit ingot_server_ledger ingot_client_formats)

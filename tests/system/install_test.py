@@ -4,14 +4,14 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from tests.harness.program import BUILD, Ingot
+from tests.harness.commands import install
+from tests.harness.program import Ingot
 
 
 class InstallTest(unittest.TestCase):
     def setUp(self) -> None:
         self.prefix = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        subprocess.run(["cmake", "--install", str(BUILD), "--prefix", str(self.prefix)],
-                       check=True, stdout=subprocess.DEVNULL)
+        install(self.prefix)
 
     def test_the_program_loads_the_example(self) -> None:
         ingot = Ingot(self.prefix / "share/doc/ingot/examples", program=self.prefix / "bin/ingot")
