@@ -1,4 +1,7 @@
+#include <future>
+#include <memory>
 #include <optional>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "client/cli/commands.h"
@@ -10,6 +13,27 @@
 
 namespace ingot::cli {
 namespace {
+
+// Like Connection::ForEach, but `take` works on another thread while the next message is parsed.
+// The two take about as long.
+template <typename Take>
+absl::Status TakeWhileParsing(const client::Connection& hub,
+                              const v1::ExportRecordsRequest& request, Take take) {
+  using google::protobuf::Arena;
+  const auto stream = hub.Open<v1::ExportRecordsRequest>();
+  if (stream->Send(request)) stream->CloseSend();
+  std::unique_ptr<Arena> held;
+  std::future<absl::Status> taken;
+  while (true) {
+    auto arena = std::make_unique<Arena>();
+    auto& response = *Arena::CreateMessage<v1::ExportRecordsResponse>(arena.get());
+    const absl::StatusOr<bool> received = stream->Receive(response);
+    if (taken.valid()) RETURN_IF_ERROR(taken.get());
+    if (!received.value_or(false)) return received.status();
+    taken = std::async(std::launch::async, take, std::cref(response));
+    held = std::move(arena);
+  }
+}
 
 absl::StatusOr<Exit> Export(Context& context) {
   const Arguments& args = context.args;
@@ -41,7 +65,7 @@ absl::StatusOr<Exit> Export(Context& context) {
     return context.out.Flush();
   };
   ASSIGN_OR_RETURN(const client::Connection hub, context.Hub());
-  RETURN_IF_ERROR(hub.ForEach<v1::ExportRecordsResponse>(request, take));
+  RETURN_IF_ERROR(TakeWhileParsing(hub, request, take));
   if (writer) writer->End();
   RETURN_IF_ERROR(context.out.Flush());
   Say(absl::StrCat("Exported ", formats::Count(records, "record", "records"), " at sequence ",

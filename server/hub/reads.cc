@@ -1,6 +1,6 @@
 #include "server/hub/reads.h"
 
-#include <google/protobuf/arena.h>
+#include <google/protobuf/unknown_field_set.h>
 
 #include <optional>
 #include <utility>
@@ -13,6 +13,7 @@
 #include "server/hub/lookup.h"
 #include "server/hub/past.h"
 #include "server/hub/presenter.h"
+#include "server/hub/record_encoder.h"
 
 namespace ingot {
 namespace {
@@ -108,31 +109,30 @@ absl::Status ExportRecords(Hub& hub, const v1::ExportRecordsRequest& request,
     ASSIGN_OR_RETURN(const Filter filter, CompileFilter(hub, txn, schema, request.filter()));
     const bool ended_too = request.include_ended() || filter.names_state();
     ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn, vantage.model()));
-    google::protobuf::Arena arena;
-    const auto new_message = [&] {
-      arena.Reset();
-      auto* fresh = google::protobuf::Arena::CreateMessage<v1::ExportRecordsResponse>(&arena);
-      fresh->set_sequence(vantage.sequence());
-      return fresh;
-    };
-    v1::ExportRecordsResponse* message = new_message();
-    *message->mutable_model() = schema.model();
-    size_t bytes = message->ByteSizeLong();
+    RecordEncoder encoder(presenter);
+    v1::ExportRecordsResponse message;
+    message.set_sequence(vantage.sequence());
+    *message.mutable_model() = schema.model();
+    size_t bytes = message.ByteSizeLong();
+    // An unknown field is sent as it is, which lets encoded records into the message.
+    auto& encoded = *v1::ExportRecordsResponse::GetReflection()->MutableUnknownFields(&message);
 
     const auto add = [&](const Record& record) -> absl::StatusOr<bool> {
       if (!(record.active() || ended_too) || !filter.Matches(record)) return true;
       if (bytes >= limits::kStreamBytes) {
-        RETURN_IF_ERROR(send(*message));
-        message = new_message();
+        RETURN_IF_ERROR(send(message));
+        message.clear_model();
+        encoded.Clear();
         bytes = 0;
       }
-      v1::Record& out = *message->add_records();
-      request.links_only() ? presenter.ShowLinks(record, out) : presenter.Show(record, out);
-      bytes += ShownBytes(schema, record.golden);
+      const std::string& shown =
+          request.links_only() ? encoder.EncodeLinks(record) : encoder.Encode(record);
+      encoded.AddLengthDelimited(v1::ExportRecordsResponse::kRecordsFieldNumber, shown);
+      bytes += shown.size();
       return true;
     };
     RETURN_IF_ERROR(vantage.Scan(0, add));
-    return send(*message);
+    return send(message);
   });
 }
 
