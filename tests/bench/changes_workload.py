@@ -53,9 +53,10 @@ def run(size: int, scratch: Path) -> Report:
         if sequences != sorted(set(sequences)) or sequences != read_sequences(events):
             raise WrongResult("the replays differ, or their sequences do not rise")
         delays = time_commits(server.client, sequences[-1])
+    slowest = statistics.quantiles(delays, n=100)[98]
     return {
         "Replay": rate(len(sequences), "events", seconds),
         "Replay, whole records": rate(len(sequences), "events", full_seconds),
         "Commit to watcher": f"{statistics.median(delays):.1f} ms at the median, "
-                             f"{statistics.quantiles(delays, n=100)[98]:.1f} ms at the 99th percentile",
+                             f"{slowest:.1f} ms at the 99th percentile",
     }

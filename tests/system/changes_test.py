@@ -31,7 +31,8 @@ class ChangesTest(HubTestCase):
         channel("ack", sequence, "--dead-letter", "too \x1b[1mbold")
         self.assertEqual(channel("fetch"), [])
         self.assertEqual(channel("dead-letters")[0]["record"], event["record"])
-        self.assertNotIn("\x1b", self.ingot.run("channel", "dead-letters", "person", "search").stdout)
+        table = self.ingot.run("channel", "dead-letters", "person", "search").stdout
+        self.assertNotIn("\x1b", table)
         self.assertEqual(channel("dead-letters", "--clear", sequence)[0]["cleared"], 1)
         channel("delete")
         self.assertEqual(self.ingot.json("channel", "list", "person"), [])

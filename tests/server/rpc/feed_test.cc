@@ -181,21 +181,17 @@ TEST_F(WatchTest, RebuildsTheDomainUnderConcurrentWritesAndARestart) {
 }
 
 TEST_F(WatchTest, GivesChangedFieldsAndItemOps) {
-  Load(
-      {"{'id': 'crm:1', 'name': 'Ann', 'address': {'street': 'A', 'city': 'B'}, 'tags': ['a', "
-       "'b']}",
-       "{'id': 'crm:1', 'name': null, 'address': {'city': 'C'}}",
-       "{'id': 'crm:1', 'tags': ['b', 'c']}", "{'id': 'crm:1', 'tags': ['c', 'b']}",
-       "{'id': 'crm:1', '_op': 'DELETE'}"});
+  const std::string first =
+      "'address': {'street': 'A', 'city': 'B'}, 'name': 'Ann', 'tags': ['a', 'b']";
+  const std::string ops = "[{'_op': 'DELETE', '_value': 'a'}, {'_op': 'UPSERT', '_value': 'c'}]";
+  Load({"{'id': 'crm:1', " + first + "}", "{'id': 'crm:1', 'name': null, 'address': {'city': 'C'}}",
+        "{'id': 'crm:1', 'tags': ['b', 'c']}", "{'id': 'crm:1', 'tags': ['c', 'b']}",
+        "{'id': 'crm:1', '_op': 'DELETE'}"});
   const std::vector<v1::Event> events = Feed();
-  EXPECT_EQ(
-      Briefly(events),
-      (Lines{"CREATED ENTERS {'address': {'street': 'A', 'city': 'B'}, 'name': 'Ann', 'tags': "
-             "['a', 'b']}",
-             "UPDATED STAYS {'address': {'city': 'C'}, 'name': null}",
-             "UPDATED STAYS {'tags': [{'_op': 'DELETE', '_value': 'a'}, {'_op': 'UPSERT', "
-             "'_value': 'c'}]}",
-             "UPDATED STAYS {'tags': ['c', 'b']}", "ENDED LEAVES {}"}));
+  EXPECT_EQ(Briefly(events), (Lines{"CREATED ENTERS {" + first + "}",
+                                    "UPDATED STAYS {'address': {'city': 'C'}, 'name': null}",
+                                    "UPDATED STAYS {'tags': " + ops + "}",
+                                    "UPDATED STAYS {'tags': ['c', 'b']}", "ENDED LEAVES {}"}));
   EXPECT_EQ(events.back().by(), "crm:1");
   EXPECT_EQ(events.back().action(), "delete");
   EXPECT_EQ(events.back().unlinked(0), "crm:1");
