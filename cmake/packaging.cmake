@@ -13,8 +13,9 @@ set(client_targets ingot_client_library ingot_client_connection ingot_grpc ingot
 list(TRANSFORM client_targets REPLACE ".+" "lib\\0.a" OUTPUT_VARIABLE client_archives)
 set(archive_folder ${CMAKE_INSTALL_LIBDIR}/ingot)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ingot)
+# The file works under any prefix. Naming /usr lets it be found through the link /lib too.
 configure_package_config_file(cmake/ingot-config.cmake.in config/ingot-config.cmake
-                              INSTALL_DESTINATION ${config_folder}
+                              INSTALL_DESTINATION ${config_folder} INSTALL_PREFIX /usr
                               PATH_VARS archive_folder CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(config/ingot-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(TARGETS ${client_targets} ARCHIVE DESTINATION ${archive_folder})
