@@ -2,6 +2,8 @@ ingot_library(formats ingot_base ingot_proto absl::flat_hash_map absl::flat_hash
               absl::node_hash_map absl::str_format EXPAT::EXPAT ICU::uc simdjson::simdjson yaml-cpp
               PkgConfig::XXHASH ${LIBCSV})
 ingot_library(connection ingot_base ingot_proto PkgConfig::GRPC)
+ingot_library(library ingot_client_connection absl::random_random absl::str_format)
+target_include_directories(ingot_client_library PUBLIC library/include)
 ingot_library(cli ingot_client_connection ingot_client_formats absl::cord CLI11::CLI11)
 set_source_files_properties(cli/command_line.cc PROPERTIES COMPILE_DEFINITIONS
                             INGOT_VERSION="${PROJECT_VERSION}"
