@@ -39,8 +39,8 @@ def run(size: int, scratch: Path) -> Report:
 
         holders = sum(name.lower() in each.lower() for _, each in people)
         scan_seconds = timed(holders, "query", "customer", f'name:"{name}"', "--count")
-        sort_seconds = timed(min(people)[0], "query", "customer", "--sort", "email", "--limit", "10",
-                             "--json")
+        sort_seconds = timed(min(people)[0], "query", "customer", "--sort", "email",
+                             "--limit", "10", "--json")
         stats_seconds = timed(f'"records":{records},', "stats", "customer", "--json")
         with PeakMemory(server.process.pid) as memory:
             index_seconds = timed(email, "query", "customer", f"email = {email}", "--json")

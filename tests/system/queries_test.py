@@ -22,8 +22,10 @@ class QueriesTest(HubTestCase):
         self.assertNotIn("tags", found[0])
 
     def test_counts_search_and_stats(self) -> None:
-        self.assertEqual(self.ingot.run("query", "person", "email = p00*", "--count").stdout, "100\n")
-        self.assertIn("p0042@example.com", self.ingot.run("search", "person", "P0042", "exa").stdout)
+        count = self.ingot.run("query", "person", "email = p00*", "--count")
+        self.assertEqual(count.stdout, "100\n")
+        found = self.ingot.run("search", "person", "P0042", "exa")
+        self.assertIn("p0042@example.com", found.stdout)
         [stats] = self.ingot.json("stats", "person")
         self.assertEqual(stats["fields"], {"email": 2500, "tags": 2500})
 
