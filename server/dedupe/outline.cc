@@ -25,7 +25,12 @@ std::vector<const typename Map::value_type*> ByName(const Map& map) {
 void Outline::Name(absl::string_view path) {
   const size_t dot = path.find('.');
   Part& part = PartNamed(path.substr(0, dot));
-  dot == absl::string_view::npos ? ColumnOf(part) : ColumnOf(part, path.substr(dot + 1));
+  if (dot == absl::string_view::npos) {
+    ColumnOf(part);
+  } else {
+    if (part.shape == v1::SHAPE_UNSPECIFIED) part.shape = v1::SHAPE_GROUP;
+    MemberNamed(part, path.substr(dot + 1));
+  }
 }
 
 void Outline::Read(const v1::Entity& entity, std::vector<std::string>& cells) {
@@ -34,27 +39,25 @@ void Outline::Read(const v1::Entity& entity, std::vector<std::string>& cells) {
     for (const auto* field : ByName(entity.fields())) Name(field->first);
   }
   for (std::string& cell : cells) cell.clear();
-  const auto set = [&](size_t column, const v1::Value& value) {
-    cells.resize(columns_.size());
-    cells[column] = ScalarText(value).value_or("");
-  };
   for (const auto& [name, value] : entity.fields()) {
     Part& part = PartNamed(name);
-    if (value.has_collection()) {
-      ReadItems(part, value.collection());
-    } else if (value.has_group()) {
+    if (value.has_collection() && part.shape != v1::SHAPE_GROUP) {
+      ReadItems(part, value.collection(), cells);
+    } else if (value.has_group() && part.shape != v1::SHAPE_COLLECTION) {
+      part.shape = v1::SHAPE_GROUP;
       for (const auto* member : ByName(value.group().fields())) {
-        if (part.shape != v1::SHAPE_COLLECTION) set(ColumnOf(part, member->first), member->second);
+        Offer(MemberNamed(part, member->first).column, ScalarText(member->second).value_or(""),
+              cells);
       }
     } else if (part.shape == v1::SHAPE_UNSPECIFIED) {
-      set(ColumnOf(part), value);
+      Offer(ColumnOf(part), ScalarText(value).value_or(""), cells);
     }
   }
 }
 
 bool Outline::IsSingle(size_t column) const {
   const auto found = by_name_.find(columns_[column]);
-  return found == by_name_.end() || found->second->shape == v1::SHAPE_UNSPECIFIED;
+  return found == by_name_.end() || found->second->members.empty();
 }
 
 void Outline::AddFields(absl::Span<const v1::FieldType> types, v1::Model& model) const {
@@ -91,8 +94,10 @@ Outline::Part& Outline::PartNamed(absl::string_view name) {
 Outline::Member& Outline::MemberNamed(Part& part, absl::string_view name) {
   const auto found =
       std::ranges::find_if(part.members, [&](const Member& each) { return each.name == name; });
-  return found != part.members.end() ? *found
-                                     : part.members.emplace_back(Member{.name = std::string(name)});
+  if (found != part.members.end()) return *found;
+  columns_.push_back(absl::StrCat(part.name, ".", name));
+  return part.members.emplace_back(
+      Member{.name = std::string(name), .column = columns_.size() - 1});
 }
 
 size_t Outline::ColumnOf(Part& part) {
@@ -103,28 +108,26 @@ size_t Outline::ColumnOf(Part& part) {
   return *part.column;
 }
 
-size_t Outline::ColumnOf(Part& group, absl::string_view member) {
-  group.shape = v1::SHAPE_GROUP;
-  const size_t known = group.members.size();
-  Member& found = MemberNamed(group, member);
-  if (group.members.size() > known) {
-    found.column = columns_.size();
-    columns_.push_back(absl::StrCat(group.name, ".", member));
-  }
-  return found.column;
+void Outline::Offer(size_t column, std::string text, std::vector<std::string>& cells) const {
+  cells.resize(columns_.size());
+  if (cells[column].empty() || (!text.empty() && text < cells[column]))
+    cells[column] = std::move(text);
 }
 
-void Outline::ReadItems(Part& part, const v1::Collection& collection) {
-  if (part.shape == v1::SHAPE_GROUP) return;
+void Outline::ReadItems(Part& part, const v1::Collection& collection,
+                        std::vector<std::string>& cells) {
   part.shape = v1::SHAPE_COLLECTION;
   absl::flat_hash_set<std::pair<std::string, std::string>> seen;
   for (const v1::Item& item : collection.items()) {
     ++part.items;
+    if (item.has_value() && part.members.empty())
+      Offer(ColumnOf(part), ScalarText(item.value()).value_or(""), cells);
     for (const auto* sent : ByName(item.fields())) {
       Member& member = MemberNamed(part, sent->first);
       std::string value = ScalarText(sent->second).value_or("");
       if (value.empty()) continue;
       ++member.items;
+      Offer(member.column, value, cells);
       member.is_unique &= seen.emplace(member.name, std::move(value)).second;
     }
   }

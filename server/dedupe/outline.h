@@ -14,7 +14,8 @@
 
 namespace ingot {
 
-// Single values and groups' members are columns, which learning reads. Collections are not.
+// Each field without members, and each member, is a column. A collection's cell is its value that
+// sorts first, as LearnableValue has it.
 class Outline {
  public:
   // Gives a field or `group.member` its place in the order, if it has none yet.
@@ -23,18 +24,18 @@ class Outline {
   // Takes in the entity's fields, and gives its tidy text for each column.
   void Read(const v1::Entity& entity, std::vector<std::string>& cells);
 
-  // Whether a column is still one: a later entity may show its field to be a group or a collection.
+  // Whether a column is still one: a later entity may show that its field has members.
   bool IsSingle(size_t column) const;
 
   const std::vector<std::string>& columns() const { return columns_; }
 
-  // Adds the fields to `model`. `types` has one for each column; all else is text.
+  // Adds the fields to `model`. `types` has one for each column; collections hold text.
   void AddFields(absl::Span<const v1::FieldType> types, v1::Model& model) const;
 
  private:
   struct Member {
     std::string name;
-    size_t column = 0;      // In a group.
+    size_t column = 0;
     size_t items = 0;       // In a collection: how many have it,
     bool is_unique = true;  // and whether it has told all of them apart so far.
   };
@@ -47,10 +48,10 @@ class Outline {
   };
 
   Part& PartNamed(absl::string_view name);
-  static Member& MemberNamed(Part& part, absl::string_view name);
+  Member& MemberNamed(Part& part, absl::string_view name);
   size_t ColumnOf(Part& part);
-  size_t ColumnOf(Part& group, absl::string_view member);
-  static void ReadItems(Part& part, const v1::Collection& collection);
+  void Offer(size_t column, std::string text, std::vector<std::string>& cells) const;
+  void ReadItems(Part& part, const v1::Collection& collection, std::vector<std::string>& cells);
 
   std::deque<Part> parts_;
   absl::flat_hash_map<std::string, Part*> by_name_;

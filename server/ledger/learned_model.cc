@@ -33,7 +33,7 @@ absl::StatusOr<std::unique_ptr<const LearnedModel>> LearnedModel::Compile(const 
     if (field == nullptr || !IsLearnable(*field)) {
       return absl::InvalidArgumentError(absl::StrCat(
           "learned matching names \"", path, "\", which is ",
-          field == nullptr ? "not in the model" : "a group, a collection or a reference"));
+          field == nullptr ? "not in the model" : "a reference, or has members to choose from"));
     }
     absl::StrAppend(&signature, ":", field->number, absl::StrJoin(field->spec->ignore(), "\n"));
   }
@@ -41,7 +41,9 @@ absl::StatusOr<std::unique_ptr<const LearnedModel>> LearnedModel::Compile(const 
 }
 
 bool LearnedModel::Reads(FieldNumber field) const {
-  return absl::c_any_of(fields_, [&](const Field* each) { return each->number == field; });
+  return absl::c_any_of(fields_, [&](const Field* each) {
+    return each->number == field || each->top().number == field;
+  });
 }
 
 std::string LearnedModel::FeaturesOf(const Entity& entity) const {
@@ -62,16 +64,21 @@ learn::OnePerRecord OnePerRecordSources(const v1::Model& model) {
   return sources;
 }
 
-bool IsLearnable(const Field& field) {
-  return !field.is_group() && !field.top().is_collection() && !field.is_reference();
-}
+bool IsLearnable(const Field& field) { return field.members.empty() && !field.is_reference(); }
 
 absl::string_view LearnableValue(const Rules& rules, const Entity& entity, const Field& field) {
-  const Statement* held = FindSorted(entity.statements, &Statement::field, field.number);
-  if (held == nullptr) return "";
-  const bool ignored =
-      !field.spec->ignore().empty() && rules.Normalized(field, held->value).empty();
-  return ignored ? absl::string_view() : held->value;
+  absl::string_view least;
+  const auto offer = [&](absl::string_view value) {
+    const bool ignored = !field.spec->ignore().empty() && rules.Normalized(field, value).empty();
+    if (!ignored && (least.empty() || value < least)) least = value;
+  };
+  if (field.top().is_collection()) {
+    absl::c_for_each(entity.ValuesOf(field), offer);
+  } else if (const Statement* held =
+                 FindSorted(entity.statements, &Statement::field, field.number)) {
+    offer(held->value);
+  }
+  return least;
 }
 
 void RunOnAllCores(size_t tasks, absl::FunctionRef<void(size_t)> task) {

@@ -43,10 +43,11 @@ class LearnedModel {
 learn::Source SourceNumber(absl::string_view source);
 learn::OnePerRecord OnePerRecordSources(const v1::Model& model);
 
-// Whether learned matching can read the field: it holds one value, which is no reference.
+// Whether learned matching can read the field: it has no members, and is no reference.
 bool IsLearnable(const Field& field);
 
 // What learned matching reads of such a field: empty if the entity has no value, or an ignored one.
+// Of a collection it is the value that sorts first, so that the order of the items does not count.
 absl::string_view LearnableValue(const Rules& rules, const Entity& entity, const Field& field);
 
 // A learn::Runner on all of the machine's cores.

@@ -61,6 +61,7 @@ class LearnedTest : public HubTest {
         tax: code
         badge: code
         tags: {items: text}
+        phones: {items: {kind: text, number: text}, key: [kind]}
       match: {must_agree: [tax], rules: [{exact: [badge]}]})");
     EXPECT_EQ(Weigh(kWeights), "OK");
   }
@@ -205,13 +206,24 @@ TEST_F(LearnedTest, TrainKeepsTheComparisonsAndCountsStewardsDecisions) {
   EXPECT_EQ(Model().match().learned().compare_size(), 4);
 }
 
-TEST_F(LearnedTest, WeightsMustNameSingleValuesOfTheModel) {
+TEST_F(LearnedTest, ACollectionIsComparedByItsFirstValueInSortedOrder) {
+  EXPECT_EQ(Weigh(R"pb(compare { fields: "phones.number" kind: KIND_WORD exact: 12 similar: -2 }
+                       keys { equal: "phones.number" }
+                       prior: -10)pb"),
+            "OK");
+  Load({With("crm:1", "'phones': [{'kind': 'a', 'number': 'yy'}, {'kind': 'b', 'number': 'xx'}]")});
+  EXPECT_EQ(Match("'phones': [{'kind': 'c', 'number': 'xx'}]").record(), IdOf("crm:1"));
+  Load({With("crm:1", "'phones': [{'kind': 'a', 'number': 'yy'}]")});
+  EXPECT_EQ(Match("'phones': [{'kind': 'c', 'number': 'xx'}]").record(), "");
+}
+
+TEST_F(LearnedTest, WeightsMustNameValuesOfTheModel) {
   const auto naming = [&](const std::string& field) {
     return Weigh(absl::StrCat("compare {fields: '", field, "' kind: KIND_WORD exact: 1 similar: 0}",
                               "keys {equal: '", field, "'}"));
   };
   EXPECT_THAT(naming("nam"), Is("INVALID_ARGUMENT", "not in the model"));
-  EXPECT_THAT(naming("tags"), Is("INVALID_ARGUMENT", "collection"));
+  EXPECT_THAT(naming("phones"), Is("INVALID_ARGUMENT", "has members"));
 }
 
 }  // namespace
