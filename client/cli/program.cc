@@ -17,9 +17,11 @@ std::vector<Command> AllCommands() {
   add("Set up", {ApplyCommand(), DomainsCommand(), ServeCommand()});
   add("Learn", {DedupeCommand(), SuggestCommand(), TrainCommand(), EvaluateCommand()});
   add("Write", {LoadCommand(), PutCommand()});
-  add("Read", {GetCommand(), ExportCommand(), HistoryCommand()});
+  add("Read", {GetCommand(), QueryCommand(), SearchCommand(), ExportCommand(), StatsCommand(),
+               HistoryCommand(), DiffCommand()});
   add("Follow", {ChangesCommand()});
   add("Follow", ChannelCommands());
+  add("Push", {SinkCommand()});
   add("Look into", {MatchCommand(), ExplainCommand(), ReferrersCommand(), HierarchyCommand()});
   add("Decide", {EditCommand(), MergeCommand(), UnmergeCommand(), UnlinkCommand(), EndCommand(),
                  RestoreCommand(), RekeyCommand(), RematchCommand()});

@@ -23,6 +23,34 @@ class ServingTest(HubTestCase):
             self.assertIn(server.address, refused.stderr)
             self.assertIn("person", server.client.run("domains").stdout)
 
+    def test_a_second_server_on_the_http_port_fails(self) -> None:
+        with self.ingot.serve(http=True) as server:
+            port = server.http_address.split(":")[1]
+            for host in ("127.0.0.1", "localhost"):
+                refused = self.other_hub.run("serve", "--listen", "127.0.0.1:0",
+                                             "--http", f"{host}:{port}", exits=[1])
+                self.assertIn(f"{host}:{port}", refused.stderr)
+                self.assertNotIn("Serving", refused.stderr)
+
+    def test_a_stop_finishes_the_http_request_in_flight(self) -> None:
+        with self.ingot.serve(http=True) as server:
+            host, port = server.http_address.split(":")
+            with socket.create_connection((host, int(port))) as client:
+                client.sendall(b"PUT /v1/domains/person/entities/crm/1 HTTP/1.1\r\n"
+                               b"Host: localhost\r\nContent-Type: application/json\r\n"
+                               b"Content-Length: 2\r\nExpect: 100-continue\r\n\r\n")
+                self.assertIn(b" 100 ", client.recv(1000))
+                server.process.terminate()
+                client.sendall(b"{}")
+                self.assertIn(b" 201 ", client.recv(1000))
+            self.assertEqual(server.wait(), 0, server.messages())
+
+    def test_http_beyond_loopback_is_refused(self) -> None:
+        for address, word in (("0.0.0.0:0", "loopback"), ("7745", "HOST:PORT")):
+            refused = self.other_hub.run("serve", "--listen", "127.0.0.1:0", "--http", address,
+                                         exits=[1])
+            self.assertIn(word, refused.stderr)
+
     def test_listening_beyond_loopback_is_refused(self) -> None:
         refused = self.other_hub.run("serve", "--listen", "0.0.0.0:0", exits=[1, 2])
         self.assertIn("loopback", refused.stderr)

@@ -1,0 +1,180 @@
+#include "client/http/listener.h"
+
+#include <httplib.h>
+#include <sys/socket.h>
+
+#include <atomic>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "base/limits.h"
+#include "base/loopback.h"
+#include "base/status_macros.h"
+#include "client/formats/characters.h"
+
+namespace ingot::http {
+namespace {
+
+constexpr size_t kRequestThreads = 32;
+constexpr char kAnyPath[] = R"([\s\S]*)";
+
+Request HeadOf(const httplib::Request& from) {
+  Request request = {.method = from.method, .target = from.target};
+  for (const auto& [name, value] : from.headers) {
+    std::string& joined = request.headers[absl::AsciiStrToLower(name)];
+    absl::StrAppend(&joined, joined.empty() ? "" : ",", value);
+  }
+  return request;
+}
+
+void Deliver(Response response, httplib::Response& to) {
+  to.status = response.status;
+  for (const auto& [name, value] : response.headers) to.set_header(name, value);
+  if (!response.body.empty()) to.set_header("Content-Type", response.type);
+  to.body = std::move(response.body);
+}
+
+// The library would cut any answer to a Range, and compress it with Brotli at its slowest. It has
+// no setting for either, but the request that it lends is not const itself.
+httplib::Server::HandlerResponse AnswerWhole(const httplib::Request& lent, httplib::Response&) {
+  auto& request = const_cast<httplib::Request&>(lent);
+  request.ranges.clear();
+  request.headers.erase("Accept-Encoding");
+  return httplib::Server::HandlerResponse::Unhandled;
+}
+
+// Gives the library's own refusals the form of ours.
+void DescribeRefusal(const httplib::Request&, httplib::Response& response) {
+  if (!response.body.empty()) return;
+  const int status = response.status;
+  Deliver(status == 500 ? ErrorResponse(absl::InternalError("the request could not be handled"))
+                        : ErrorResponse(status, "INVALID_ARGUMENT",
+                                        "the request is not well-formed HTTP, or its URL or a "
+                                        "header is over 8 KiB; percent-encode any ? in a value"),
+          response);
+}
+
+class HttplibListener : public Listener {
+ public:
+  explicit HttplibListener(Handler handler) : handler_(std::move(handler)) {
+    server_.new_task_queue = [] { return new httplib::ThreadPool(kRequestThreads); };
+    // The default is SO_REUSEPORT, with which a second server would take half of the requests.
+    server_.set_socket_options([this](int socket) {
+      const int on = 1;
+      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+      socket_ = socket;
+    });
+    // The library would read what is left of a refused body as the connection's next request,
+    // and an idle connection would hold a thread.
+    server_.set_keep_alive_max_count(1);
+    server_.set_tcp_nodelay(true);
+    server_.set_payload_max_length(limits::kHttpBodyBytes);
+    server_.set_default_headers(
+        {{"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-cache"}});
+    server_.set_pre_routing_handler(AnswerWhole);
+    server_.set_error_handler(httplib::Server::Handler(DescribeRefusal));
+
+    const auto bare = [this](const httplib::Request& from, httplib::Response& to) {
+      Deliver(handler_(HeadOf(from)), to);
+    };
+    const auto with_body = [this](const httplib::Request& from, httplib::Response& to,
+                                  const httplib::ContentReader& read) {
+      Deliver(ReadAndHandle(from, read, to), to);
+    };
+    server_.Get(kAnyPath, bare).Options(kAnyPath, bare);
+    server_.Post(kAnyPath, with_body).Put(kAnyPath, with_body);
+    server_.Patch(kAnyPath, with_body).Delete(kAnyPath, with_body);
+  }
+
+  ~HttplibListener() override {
+    server_.stop();
+    if (acceptor_.joinable()) acceptor_.join();
+  }
+
+  absl::Status Listen(const std::string& host, int port) {
+    const std::string name = host == "[::1]" ? "::1" : host;
+    // A name with two addresses would let a second server take the same port on the other.
+    server_.set_address_family(name == host ? AF_INET : AF_INET6);
+    const int bound = port == 0                          ? server_.bind_to_any_port(name)
+                      : server_.bind_to_port(name, port) ? port
+                                                         : -1;
+    // The library's own backlog is 5, which a burst of clients overflows.
+    if (bound < 0 || listen(socket_, SOMAXCONN) != 0) {
+      return absl::UnavailableError(
+          absl::StrCat("cannot serve HTTP on ", host, ":", port,
+                       "; is another program using that port? --http takes another, or `off`"));
+    }
+    address_ = absl::StrCat(host, ":", bound);
+    acceptor_ = std::thread([this] {
+      server_.listen_after_bind();
+      ended_ = true;
+    });
+    while (!server_.is_running() && !ended_) std::this_thread::yield();  // Until stop() works.
+    return absl::OkStatus();
+  }
+
+  const std::string& address() const override { return address_; }
+
+ private:
+  // The library's limit holds for a declared length only, not for chunks or what is unzipped.
+  Response ReadAndHandle(const httplib::Request& from, const httplib::ContentReader& read,
+                         const httplib::Response& verdict) const {
+    Request request = HeadOf(from);
+    if (!from.has_header("Content-Length") && !from.has_header("Transfer-Encoding")) {
+      return handler_(request);
+    }
+    bool fits = true;
+    const auto take = [&](const char* bytes, size_t size) {
+      fits = request.body.size() + size <= limits::kHttpBodyBytes;
+      if (fits) request.body.append(bytes, size);
+      return fits;
+    };
+    const bool whole = from.is_multipart_form_data()
+                           ? read([](const httplib::MultipartFormData&) { return true; }, take)
+                           : read(take);
+    if (whole) return handler_(request);
+    if (fits && verdict.status != 413) {
+      return ErrorResponse(absl::InvalidArgumentError("the body is cut short or badly encoded"));
+    }
+    return ErrorResponse(413, "LIMIT_EXCEEDED",
+                         absl::StrCat("the body is over ", limits::kHttpBodyBytes / limits::kMiB,
+                                      " MiB; send it in parts"));
+  }
+
+  const Handler handler_;
+  httplib::Server server_;
+  int socket_ = -1;
+  std::string address_;
+  std::atomic<bool> ended_ = false;
+  std::thread acceptor_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Listener>> Listener::Start(const std::string& address,
+                                                          Handler handler) {
+  const size_t colon = address.rfind(':');
+  uint32_t port = 0;
+  if (colon == std::string::npos || !absl::SimpleAtoi(address.substr(colon + 1), &port) ||
+      port > UINT16_MAX) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("cannot serve HTTP on ", formats::Quoted(address),
+                     ": give HOST:PORT, such as 127.0.0.1:7745, or `off`"));
+  }
+  const std::string host = address.substr(0, colon);
+  if (!IsLoopbackHost(host)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("will not serve HTTP on ", address,
+                     ": requests are neither encrypted nor authenticated, so the hub serves "
+                     "loopback addresses only, such as 127.0.0.1:",
+                     port));
+  }
+  auto listener = std::make_unique<HttplibListener>(std::move(handler));
+  RETURN_IF_ERROR(listener->Listen(host, static_cast<int>(port)));
+  return listener;
+}
+
+}  // namespace ingot::http

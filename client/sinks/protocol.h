@@ -1,0 +1,42 @@
+// What each type of sink sends for an event, and what it makes of the answer.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "absl/types/span.h"
+#include "client/sinks/config.h"
+#include "client/sinks/endpoint.h"
+#include "ingot/v1/feed_service.pb.h"
+#include "ingot/v1/model.pb.h"
+
+namespace ingot::sinks {
+
+using Events = absl::Span<const v1::Event* const>;
+
+enum class Verdict {
+  kDelivered,
+  kTryAgain,
+  kRefused,        // For good, because of what was sent.
+  kMisconfigured,  // Any event would fare the same, so none may be given up on.
+};
+
+class Protocol {
+ public:
+  virtual ~Protocol() = default;
+
+  // Whether a request may carry several events.
+  virtual bool TakesBatches() const = 0;
+
+  // Called for each attempt. Nothing if the other system need not hear of these events.
+  virtual std::optional<Outgoing> Encode(Events events, const v1::Model& model) const = 0;
+
+  // By default, what the status means anywhere in HTTP.
+  virtual Verdict Judge(const Outgoing& request, const Reply& reply) const;
+};
+
+// `config` must outlive them.
+std::unique_ptr<Protocol> MakeWebhook(const Config& config);
+std::unique_ptr<Protocol> MakeCrudService(const Config& config);
+
+}  // namespace ingot::sinks

@@ -1,0 +1,55 @@
+// Batches of events, signed with HMAC-SHA256.
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <openssl/sha.h>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "client/formats/event_json.h"
+#include "client/formats/json_writer.h"
+#include "client/sinks/protocol.h"
+
+namespace ingot::sinks {
+namespace {
+
+std::string HmacSha256(const std::string& key, const std::string& text) {
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
+       reinterpret_cast<const unsigned char*>(text.data()), text.size(),
+       reinterpret_cast<unsigned char*>(digest.data()), nullptr);
+  return absl::BytesToHexString(digest);
+}
+
+class Webhook : public Protocol {
+ public:
+  explicit Webhook(const Config& config) : config_(config) {}
+
+  bool TakesBatches() const override { return true; }
+
+  std::optional<Outgoing> Encode(Events events, const v1::Model& model) const override {
+    Outgoing request;
+    formats::JsonWriter json(request.json);
+    json.Open('{').Key("domain").Text(config_.domain).Key("channel").Text(config_.channel);
+    json.Key("events").Open('[');
+    for (const v1::Event* event : events) formats::WriteEvent(json, *event, model);
+    json.Close(']').Close('}');
+    // The time is signed too, so that a receiver can refuse an old request that is played again.
+    const int64_t now = absl::ToUnixSeconds(absl::Now());
+    request.headers = {absl::StrCat("Ingot-Timestamp: ", now),
+                       "Ingot-Signature: sha256=" +
+                           HmacSha256(config_.secret, absl::StrCat(now, ".", request.json))};
+    return request;
+  }
+
+ private:
+  const Config& config_;
+};
+
+}  // namespace
+
+std::unique_ptr<Protocol> MakeWebhook(const Config& config) {
+  return std::make_unique<Webhook>(config);
+}
+
+}  // namespace ingot::sinks
