@@ -73,7 +73,7 @@ absl::Status SendParts(const client::Connection& hub, const Parts& parts, OnResu
   stream->CloseSend();
   size_t answered = 0;
   size_t taken = 0;
-  const absl::Status status = stream->ForEach<v1::IncorporateStreamResponse>(
+  absl::Status status = stream->ForEach<v1::IncorporateStreamResponse>(
       [&](const v1::IncorporateStreamResponse& answer) {
         const auto& results = answer.batch().results();
         if (answered == parts.size() || results.size() != parts[answered].batch().entities_size()) {

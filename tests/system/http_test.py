@@ -260,6 +260,7 @@ class InterfaceTest(HttpTestCase):
         zipped = self.http.send("POST", BATCH, gzip.compress(body, 1),
                                 {**plain, "Content-Encoding": "gzip"})
         self.assertEqual(zipped.status, 413)
-        chunked = self.http.send("POST", BATCH, iter([b'[{"id": 1, ', b'"_source": "crm"}]']), plain)
+        chunks = iter([b'[{"id": 1, ', b'"_source": "crm"}]'])
+        chunked = self.http.send("POST", BATCH, chunks, plain)
         self.assertEqual(chunked.json["counts"], {"CREATED": 1})
         self.assertIn("100000", self.call("POST", BATCH, "{}\n" * 100_001, status=400).message)

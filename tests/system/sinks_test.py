@@ -175,7 +175,8 @@ class CrudServiceTest(SinkTestCase):
         key = {"id": self.ingot.json("get", "customer", "crm:1")[0]["id"]}
         self.assertEqual(
             [(each.method, each.path, json.loads(each.body or "0")) for each in self.crud.received],
-            [("POST", "/people/upsert-one", {"$set": {"name": "A", "email": "a@a.org", "hub": key}}),
+            [("POST", "/people/upsert-one",
+              {"$set": {"name": "A", "email": "a@a.org", "hub": key}}),
              ("POST", "/people/upsert-one",
               {"$set": {"name": "A", "hub": key}, "$unset": {"email": True}}),
              ("DELETE", "/people/", 0)])

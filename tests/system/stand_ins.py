@@ -149,8 +149,8 @@ class CrudService(StandIn):
         if unset.keys() & values.keys() or any(
                 name not in self.declared or flag is not True for name, flag in unset.items()):
             return 400, "bad $unset"
-        new = {name: value for name, value in {"__STATE__": "DRAFT", **(old or {}), **values}.items()
-               if name not in unset}
+        merged = {"__STATE__": "DRAFT", **(old or {}), **values}
+        new = {name: value for name, value in merged.items() if name not in unset}
         others = [each for each in self.documents if each is not old]
         if any(each.get(name) == new[name] for name in self.unique & new.keys() for each in others):
             return duplicate
