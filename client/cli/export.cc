@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/arena.h"
 #include "client/cli/commands.h"
 #include "client/cli/context.h"
 #include "client/cli/read_choices.h"
@@ -25,7 +26,7 @@ absl::Status TakeWhileParsing(const client::Connection& hub,
   std::unique_ptr<Arena> held;
   std::future<absl::Status> taken;
   while (true) {
-    auto arena = std::make_unique<Arena>();
+    auto arena = std::make_unique<Arena>(LargeBlocks());
     auto& response = *Arena::CreateMessage<v1::ExportRecordsResponse>(arena.get());
     const absl::StatusOr<bool> received = stream->Receive(response);
     if (taken.valid()) RETURN_IF_ERROR(taken.get());

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/arena.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "server/dedupe/row_set.h"
@@ -31,10 +32,8 @@ const KeyHasher kHasher(0);
 template <class Request>
 absl::Status ReceiveAll(Receiver<Request> receive,
                         absl::FunctionRef<absl::Status(const Request&)> take) {
-  google::protobuf::ArenaOptions options;
-  options.max_block_size = limits::kMiB;
   while (true) {
-    Arena arena(options);
+    Arena arena(LargeBlocks());
     Request& request = *Arena::CreateMessage<Request>(&arena);
     ASSIGN_OR_RETURN(const bool received, receive(request));
     if (!received) return absl::OkStatus();

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "base/arena.h"
 #include "server/hub/intake.h"
 
 namespace ingot {
@@ -18,12 +19,6 @@ using google::protobuf::Arena;
 
 // Enough to keep the writer at work through a slow sync.
 constexpr size_t kBatchesInFlight = 8;
-
-google::protobuf::ArenaOptions LargeBlocks() {
-  google::protobuf::ArenaOptions options;
-  options.max_block_size = limits::kMiB;
-  return options;
-}
 
 // One batch and its answer.
 struct Exchange {
