@@ -1,6 +1,5 @@
 #include "server/rpc/server.h"
 
-#include <arpa/inet.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
@@ -16,6 +15,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/notification.h"
+#include "base/loopback.h"
 #include "base/status_macros.h"
 #include "grpc/health/v1/health.pb.h"
 #include "server/rpc/services.h"
@@ -25,13 +25,6 @@ namespace {
 
 // After this, calls that still wait for their client are cancelled.
 constexpr std::chrono::seconds kGrace(10);
-
-bool IsLoopback(const std::string& host) {
-  in_addr address{};
-  return host == "localhost" || host == "[::1]" ||
-         (inet_pton(AF_INET, host.c_str(), &address) == 1 &&
-          ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET);
-}
 
 // The host of HOST:PORT, if the hub may listen there.
 absl::StatusOr<std::string> LoopbackHost(const std::string& listen) {
@@ -43,7 +36,7 @@ absl::StatusOr<std::string> LoopbackHost(const std::string& listen) {
         absl::StrCat("cannot listen on \"", listen, "\": give HOST:PORT, such as 127.0.0.1:7744"));
   }
   std::string host = listen.substr(0, colon);
-  if (!IsLoopback(host)) {
+  if (!IsLoopbackHost(host)) {
     return absl::InvalidArgumentError(
         absl::StrCat("will not listen on ", listen,
                      ": calls are neither encrypted nor authenticated, so the "
