@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "server/learn/codes.h"
+#include "server/learn/emails.h"
 
 namespace ingot::learn {
 namespace {
@@ -122,8 +123,6 @@ float Nearness(absl::string_view a, absl::string_view b) {
   return digits > 0 ? std::min(digits / kNumberDigits, 1.0) : 0;
 }
 
-absl::string_view Mailbox(absl::string_view email) { return email.substr(0, email.find('@')); }
-
 // Whether two values end alike, after starts that have little in common.
 bool StartsApart(Value a, Value b) {
   const absl::string_view x = a.text();
@@ -175,7 +174,19 @@ Likeness CompareValues(const Population& population, size_t comparison, Value a,
     return Similar(cosine, kAlikeProse);
   }
   if (kind == Kind::kNumber) return Similar(Nearness(a.text(), b.text()));
+  if (kind == Kind::kEmail && NumberedApart(a.text(), b.text())) return Similar(0);
   return CompareSpelling(kind, a, b);
+}
+
+// Namesakes have like email addresses, and are no likelier to be one person for that.
+bool OnlyEchoesNames(const Extractor& extractor, size_t comparison, const Subject& a,
+                     const Subject& b, const Likeness& likeness) {
+  if (extractor.kind(comparison) != Kind::kEmail || likeness.level == Level::kExact) return false;
+  if (!likeness.agrees() && likeness.similarity < kAlike / 2) return false;
+  const bool is_slip_in_domain =
+      likeness.level == Level::kTypo &&
+      Mailbox(a.value(comparison).text()) == Mailbox(b.value(comparison).text());
+  return !is_slip_in_domain && BothSpellNames(extractor, comparison, a, b);
 }
 
 // One value found in the other's field is one piece of evidence, so it lifts only one of the two.
@@ -203,6 +214,7 @@ Likenesses Compare(const Population& population, const Subject& a, const Subject
   Likenesses likenesses;
   for (size_t i = 0; i < population.extractor().size(); ++i) {
     likenesses[i] = CompareValues(population, i, a.value(i), b.value(i));
+    if (OnlyEchoesNames(population.extractor(), i, a, b, likenesses[i])) likenesses[i] = Similar(0);
   }
   FindSwaps(population.extractor(), a, b, likenesses);
   return likenesses;

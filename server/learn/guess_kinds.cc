@@ -11,11 +11,13 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "server/learn/clean.h"
+#include "server/learn/emails.h"
 
 namespace ingot::learn {
 namespace {
 
 constexpr size_t kSampleRows = 5000;
+constexpr size_t kTellingBytes = 3;  // A shorter word turns up inside others by chance.
 
 // Shares of a column's values. Dirty values are common, so no test asks for all of them.
 constexpr double kSome = 0.1;
@@ -173,6 +175,36 @@ bool NeverRepeats(const Table& table, size_t column) {
   return true;
 }
 
+// The share of a column's values that have a word in their row's mailbox.
+double ShareInMailboxes(const Table& table, size_t column, size_t emails,
+                        const std::vector<uint32_t>& rows) {
+  double compared = 0;
+  double found = 0;
+  for (const uint32_t row : rows) {
+    const std::string text = Clean(Kind::kText, table.value(row, column));
+    const std::string email = Clean(Kind::kEmail, table.value(row, emails));
+    if (text.empty() || email.empty()) continue;
+    ++compared;
+    found += absl::c_any_of(SplitWords(text), [&](absl::string_view word) {
+      return word.size() >= kTellingBytes && absl::StrContains(Mailbox(email), word);
+    });
+  }
+  return found / std::max(compared, 1.0);
+}
+
+// People's mailboxes are named after them, which shows a name however common its surnames are.
+void FindNamesInEmails(const Table& table, const std::vector<uint32_t>& rows,
+                       const std::vector<Shape>& shapes, std::vector<std::optional<Kind>>& kinds) {
+  const size_t emails = absl::c_find(kinds, Kind::kEmail) - kinds.begin();
+  if (emails == kinds.size()) return;
+  for (size_t i = 0; i < kinds.size(); ++i) {
+    if ((kinds[i] == Kind::kTitle || kinds[i] == Kind::kText) && shapes[i].name_like > kMost &&
+        ShareInMailboxes(table, i, emails, rows) > kMost) {
+      kinds[i] = Kind::kFullName;
+    }
+  }
+}
+
 // Something has to name a row. Where no heading or value said what, the most varied text does; or,
 // beside a date, the first two columns of single words are a person's names.
 void FindName(const std::vector<Shape>& shapes, std::vector<std::optional<Kind>>& kinds) {
@@ -242,6 +274,7 @@ std::vector<std::optional<Kind>> GuessKinds(const Table& table) {
         IsOneOf(kind, Kind::kIdentifier, Kind::kCategory) && NeverRepeats(table, column);
     if (shape.filled > 0 && !is_constant && !is_serial) kinds[column] = kind;
   }
+  FindNamesInEmails(table, rows, shapes, kinds);
   FindName(shapes, kinds);
   KeepOneSort(kinds);
   FindPersonalDetails(table, shapes, kinds);

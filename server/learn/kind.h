@@ -53,6 +53,10 @@ constexpr bool IsNaming(Kind kind) {
                  Kind::kTitle);
 }
 
+constexpr bool IsPersonName(Kind kind) {
+  return IsOneOf(kind, Kind::kGivenName, Kind::kFamilyName, Kind::kFullName);
+}
+
 // Twins, or a parent and a child, may share all but one of these.
 constexpr bool IsPersonal(Kind kind) { return IsNaming(kind) && !IsProse(kind); }
 

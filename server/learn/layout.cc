@@ -132,12 +132,22 @@ bool HasMostOf(const Cell& cell, const Cell& value) {
   return 2 * found > value.size();
 }
 
+// An email address holds a name's words without being a name, and so may a street.
+bool MayPool(Kind a, Kind b) {
+  if (a == Kind::kEmail || b == Kind::kEmail) return a == b;
+  const auto fits_name = [](Kind kind) {
+    return IsPersonName(kind) || IsOneOf(kind, Kind::kWord, Kind::kText);
+  };
+  return (!IsPersonName(a) && !IsPersonName(b)) || (fits_name(a) && fits_name(b));
+}
+
 // For each column, the other column in which its values turn up most, if they do so often.
-std::vector<std::optional<size_t>> FindHosts(const std::vector<Row>& rows, size_t columns) {
+std::vector<std::optional<size_t>> FindHosts(const std::vector<Row>& rows,
+                                             const std::vector<Column>& columns) {
   const auto related = RelatedRows(rows);
-  std::vector<std::optional<size_t>> hosts(columns);
-  for (size_t home = 0; home < columns; ++home) {
-    std::vector<int> strays(columns);
+  std::vector<std::optional<size_t>> hosts(columns.size());
+  for (size_t home = 0; home < columns.size(); ++home) {
+    std::vector<int> strays(columns.size());
     int at_home = 0;
     for (const auto& [a, b] : related) {
       const Cell& value = rows[a][home];
@@ -145,7 +155,8 @@ std::vector<std::optional<size_t>> FindHosts(const std::vector<Row>& rows, size_
         ++at_home;
         continue;
       }
-      for (size_t host = 0; host < columns; ++host) {
+      for (size_t host = 0; host < columns.size(); ++host) {
+        if (!MayPool(columns[home].kind, columns[host].kind)) continue;
         strays[host] += HasMostOf(rows[b][host], value) && !HasMostOf(rows[a][host], value);
       }
     }
@@ -160,7 +171,10 @@ std::vector<std::optional<size_t>> FindHosts(const std::vector<Row>& rows, size_
 // What two kinds are when they are read as one text.
 Kind Pool(Kind a, Kind b) {
   const auto both = [&](auto... kinds) { return IsOneOf(a, kinds...) && IsOneOf(b, kinds...); };
-  if (both(Kind::kGivenName, Kind::kFamilyName, Kind::kFullName)) return Kind::kFullName;
+  const auto names_person = [](Kind kind) {
+    return IsOneOf(kind, Kind::kGivenName, Kind::kFullName);
+  };
+  if (names_person(a) || names_person(b)) return Kind::kFullName;
   if (both(Kind::kAddress, Kind::kPlace, Kind::kPostcode)) return Kind::kAddress;
   return IsNaming(a) || IsNaming(b) ? Kind::kTitle : Kind::kText;
 }
@@ -169,8 +183,7 @@ Kind Pool(Kind a, Kind b) {
 
 std::vector<Input> ChooseInputs(const Table& table) {
   const std::vector<Column> columns = UsefulColumns(table);
-  const std::vector<std::optional<size_t>> hosts =
-      FindHosts(SampleRows(table, columns), columns.size());
+  const std::vector<std::optional<size_t>> hosts = FindHosts(SampleRows(table, columns), columns);
   std::vector<size_t> pools(columns.size());  // Each named by its first column.
   std::iota(pools.begin(), pools.end(), 0);
   for (size_t i = 0; i < columns.size(); ++i) {

@@ -75,6 +75,22 @@ TEST(Compare, ALongSurnameDoesNotMakeRelativesAlike) {
   EXPECT_TRUE(Between(Kind::kFullName, "Ann Featherstonehaugh", "Bob Featherstonehaugh").differs());
 }
 
+TEST(Compare, TellsAnotherEmailAddressFromASlip) {
+  const auto agree = [](absl::string_view a, absl::string_view b) {
+    const Population people(Extractor({{Kind::kFullName, {"name"}}, {Kind::kEmail, {"email"}}}),
+                            TableOf({"name", "email"}, {{"Linda Wood", a}, {"Linda Wood", b}}));
+    return Compare(people, people[0], people[1])[1].agrees();
+  };
+  EXPECT_FALSE(agree("linda.wood32@a.example", "linda.wood3@a.example"));
+  EXPECT_FALSE(agree("user1041@a.example", "user1042@a.example"));
+  EXPECT_FALSE(agree("linda.wood@post.example", "linda.wood@mail.example"));
+  EXPECT_FALSE(agree("linda.wood@a.example", "lindawood@a.example"));
+  EXPECT_FALSE(agree("linda.j.wood@a.example", "linda.m.wood@a.example"));
+  EXPECT_TRUE(agree("linda.wood32@a.example", "lidna.wood32@a.example"));
+  EXPECT_TRUE(agree("linda.wood@mail.example", "linda.wood@mial.example"));
+  EXPECT_TRUE(agree("quietotter@post.example", "quietotter@mail.example"));
+}
+
 TEST(Compare, TakesVeryLongValues) {
   const std::string text(100'000, 'a');
   EXPECT_EQ(Between(Kind::kText, text, text).level, Level::kExact);

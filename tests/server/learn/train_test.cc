@@ -26,6 +26,60 @@ double DedupeF1(const Labelled& data, const TrainOptions& options = {}) {
   return PairwiseF1(Cluster(Learn(data.table, options)).group_of, data.truth);
 }
 
+struct Contact {
+  std::string first;
+  std::string last;
+  std::string email;
+  std::string phone;
+};
+
+// Many share a name, and the email address is made from it.
+Contact ContactOf(Number person) {
+  const Texts starts = {"Bar", "Kol", "Mit", "Sha", "Vin", "Dor", "Gus", "Pel"};
+  const Texts given_ends = {"a", "ian", "ette", "o", "ric"};
+  const Texts family_ends = {"ton", "berg"};
+  const auto pick = [&](const Texts& texts, int draw) {
+    return texts[Mix(person, draw) % texts.size()];
+  };
+  Contact contact{.first = absl::StrCat(pick(starts, 0), pick(given_ends, 1)),
+                  .last = absl::StrCat(pick(starts, 2), pick(family_ends, 3)),
+                  .phone = absl::StrCat("07", 100'000'000 + Mix(person, 4) % 900'000'000)};
+  contact.email = absl::StrCat(contact.first, ".", contact.last, person, "@mail.example");
+  return contact;
+}
+
+TEST(Train, KeepsApartNamesakesWhoseEmailsAreMadeFromTheirNames) {
+  constexpr Number kPeople = 600;
+  for (const Number copies : {0, 150}) {
+    Table whole({"name", "email", "phone"});
+    Table split({"first_name", "last_name", "email"});
+    std::vector<Number> truth;
+    for (Number row = 0; row < kPeople + copies; ++row) {
+      const Contact contact = ContactOf(truth.emplace_back(row % kPeople));
+      whole.Add(0, {absl::StrCat(contact.first, " ", contact.last), contact.email, contact.phone});
+      split.Add(0, {contact.first, contact.last, contact.email});
+    }
+    EXPECT_EQ(Profile(whole)[0].kind, v1::KIND_FULL_NAME);
+    for (const Table* table : {&whole, &split}) {
+      const std::vector<Join> merges = Cluster(Learn(*table)).merges;
+      EXPECT_EQ(merges.size(), copies);
+      for (const Join& merge : merges) EXPECT_EQ(truth[merge.a], truth[merge.b]);
+    }
+  }
+}
+
+TEST(Train, PoolsNamesWithNamesAndNotWithEmails) {
+  Table table({"first_name", "last_name", "email", "phone", "full_name", "contact"});
+  for (Number person = 0; person < 200; ++person) {
+    const Contact c = ContactOf(person);
+    table.Add(0, {c.first, c.last, c.email, c.phone, "", ""});
+    table.Add(1, {"", "", "", c.phone, absl::StrCat(c.first, " ", c.last), c.email});
+  }
+  const v1::Learned learned = Train(table).learned;
+  EXPECT_THAT(learned.compare(0).fields(), ElementsAre("first_name", "last_name", "full_name"));
+  EXPECT_EQ(learned.compare(0).kind(), v1::KIND_FULL_NAME);
+}
+
 TEST(Train, TellsDuplicatesFromHouseholdsAndTwins) {
   EXPECT_GT(DedupeF1(MakePeople(1500, 500)), 0.98);
 }
