@@ -1,3 +1,7 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -31,6 +35,21 @@ OutputPaths WantedOutputs(const Arguments& args) {
   return paths;
 }
 
+// Outputs are opened late, so one that cannot be must show before the work, and before another
+// is emptied.
+absl::Status CheckWritable(const std::string& path) {
+  const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) {
+    errno = EISDIR;
+  } else if (access(path.c_str(), W_OK) == 0 ||
+             (errno == ENOENT && access(folder.c_str(), W_OK) == 0)) {
+    return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(
+      absl::StrCat("cannot write to ", path, ": ", std::strerror(errno)));
+}
+
 absl::Status CheckOutputPaths(const OutputPaths& paths, const RowFiles& rows) {
   std::set<std::filesystem::path> taken;
   for (const auto& [option, path] : paths) {
@@ -39,6 +58,8 @@ absl::Status CheckOutputPaths(const OutputPaths& paths, const RowFiles& rows) {
         return UsageError(absl::StrCat(option, " would overwrite the input ", path));
       }
     }
+    if (path.empty()) return UsageError(option + " needs a path");
+    if (path != "-") RETURN_IF_ERROR(CheckWritable(path));
     std::error_code error;
     const auto real = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
     if (!error && !taken.insert(real).second) {
@@ -60,13 +81,8 @@ class DedupeWriter {
  public:
   DedupeWriter(OutputPaths paths, RowFiles& rows) : paths_(std::move(paths)), rows_(rows) {}
 
-  absl::Status Open() {
-    for (const auto& [option, path] : paths_) RETURN_IF_ERROR(outputs_[option].Open(path));
-    return absl::OkStatus();
-  }
-
   absl::Status Take(const v1::DedupeResponse& response) {
-    if (response.has_summary()) Start(response.summary());
+    if (response.has_summary()) RETURN_IF_ERROR(Start(response.summary()));
     if (std::string* links = TextOf("--links")) {
       for (const v1::RowLink& link : response.links()) {
         formats::AppendLinkCsv(*links, link.source(), link.id(), link.record());
@@ -75,9 +91,7 @@ class DedupeWriter {
     if (records_) {
       for (const v1::Record& record : response.records()) records_->Add(record);
     }
-    for (const v1::RowProblem& problem : response.problems()) {
-      rows_.Report(absl::StrCat(problem.entity(), ": ", problem.message()));
-    }
+    for (const v1::RowProblem& problem : response.problems()) rows_.Report(problem);
     return Flush();
   }
 
@@ -89,7 +103,9 @@ class DedupeWriter {
   const v1::DedupeSummary& summary() const { return summary_; }
 
  private:
-  void Start(const v1::DedupeSummary& summary) {
+  // The outputs are emptied only now, so that a run that fails leaves them as they were.
+  absl::Status Start(const v1::DedupeSummary& summary) {
+    for (const auto& [option, path] : paths_) RETURN_IF_ERROR(outputs_[option].Open(path));
     summary_ = summary;
     if (std::string* links = TextOf("--links")) formats::AppendLinksHeader(*links);
     if (std::string* records = TextOf("--out")) {
@@ -99,6 +115,7 @@ class DedupeWriter {
       rows_.Complete(*summary_.mutable_model());
       *model = formats::WriteModelYaml(summary_.model());
     }
+    return absl::OkStatus();
   }
 
   // Null if that output is not wanted.
@@ -157,13 +174,12 @@ absl::StatusOr<Exit> Dedupe(Context& context) {
   RETURN_IF_ERROR(CheckOutputPaths(paths, rows));
   ASSIGN_OR_RETURN(const client::Connection hub, context.HubThatStoresNothing());
   DedupeWriter writer(paths, rows);
-  RETURN_IF_ERROR(writer.Open());
 
   v1::DedupeRequest request;
   request.set_links(paths.contains("--links"));
   request.set_records(paths.contains("--out"));
   const auto stream = hub.Open<v1::DedupeRequest>();
-  RETURN_IF_ERROR(rows.Send(*stream, request, RowFiles::Unreadable::kSendEmpty));
+  RETURN_IF_ERROR(rows.Send(*stream, request, RowFiles::Purpose::kDedupe));
   RETURN_IF_ERROR(stream->ForEach<v1::DedupeResponse>(
       [&](const v1::DedupeResponse& response) { return writer.Take(response); }));
   RETURN_IF_ERROR(writer.End());

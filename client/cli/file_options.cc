@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "client/formats/characters.h"
@@ -12,6 +15,14 @@ namespace {
 
 using formats::Convention;
 using Conventions = std::map<std::string, Convention>;
+
+Conventions DateOrders() {
+  return {{"dmy", Convention::kDayFirst}, {"mdy", Convention::kMonthFirst}};
+}
+
+Conventions DecimalMarks() {
+  return {{"point", Convention::kDecimalPoint}, {"comma", Convention::kDecimalComma}};
+}
 
 std::string ColumnKey(absl::string_view name) { return LooseName(formats::Trim(name)); }
 
@@ -60,6 +71,8 @@ std::vector<Option> WithFileOptions(std::vector<Option> options) {
       options.end(),
       {{"--format csv|tsv|json|jsonl|xml", "If the extension and the first character do not tell"},
        {"--encoding NAME", "Such as windows-1252 or utf-16 (default: UTF-8)"},
+       {"--header-line N", "The line of a CSV file's header, or 0 if it has none"},
+       {"--multiline", "A quoted CSV cell may hold lines that look like rows"},
        {"--id COLUMN", "The column that holds the source's ids (default: id)"},
        {"--map COLUMN=FIELD...", "Read a column as a field of another name; may repeat"},
        {"--ignore COLUMN...", "Leave a column out; may repeat"},
@@ -85,20 +98,53 @@ absl::StatusOr<formats::ReadOptions> ParseFileOptions(const Arguments& args) {
                                                   : formats::Format::kCsv;
   }
   options.encoding = args.Get("--encoding");
+  ASSIGN_OR_RETURN(options.header_line, args.Integer("--header-line", 0));
+  options.multiline = args.Has("--multiline");
   options.id_column = ColumnKey(args.Get("--id", "id"));
   options.blank_clears = args.Get("--blank") == "clear";
   ASSIGN_OR_RETURN(options.targets, ParseTargets(args));
-  const Conventions orders = {{"dmy", Convention::kDayFirst}, {"mdy", Convention::kMonthFirst}};
-  ASSIGN_OR_RETURN(options.dates, ParseConventions(args, "--dates", orders));
-  const Conventions marks = {{"point", Convention::kDecimalPoint},
-                             {"comma", Convention::kDecimalComma}};
-  ASSIGN_OR_RETURN(options.decimals, ParseConventions(args, "--decimal", marks));
+  ASSIGN_OR_RETURN(options.dates, ParseConventions(args, "--dates", DateOrders()));
+  ASSIGN_OR_RETURN(options.decimals, ParseConventions(args, "--decimal", DecimalMarks()));
   if (args.Has("--timezone") &&
       !absl::LoadTimeZone(args.Get("--timezone"), &options.zone.emplace())) {
     return UsageError(absl::StrCat("--timezone ", formats::Quoted(args.Get("--timezone")),
                                    " is unknown; try a name such as UTC or Europe/Berlin"));
   }
   return options;
+}
+
+std::string ShellWord(const std::string& word) {
+  const auto is_plain = [](char c) {
+    return absl::ascii_isalnum(c) || absl::StrContains("_-./=:", c);
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}), "'");
+}
+
+std::string RepeatOptions(const Arguments& args, const std::vector<std::string>& options) {
+  std::string words;
+  for (const std::string& option : options) {
+    for (const std::string& value : args.All(option)) {
+      absl::StrAppend(&words, " ", option, " ", ShellWord(value));
+    }
+  }
+  return words;
+}
+
+std::string RepeatSpellingOptions(const Arguments& args) {
+  return RepeatOptions(args, {"--format", "--encoding", "--dates", "--decimal", "--timezone"}) +
+         (args.Has("--multiline") ? " --multiline" : "");
+}
+
+std::string ConventionOption(const std::string& column, Convention convention) {
+  for (const auto& [option, choices] :
+       {std::pair("--dates", DateOrders()), std::pair("--decimal", DecimalMarks())}) {
+    for (const auto& [word, each] : choices) {
+      if (each == convention)
+        return absl::StrCat(" ", option, " ", ShellWord(absl::StrCat(column, "=", word)));
+    }
+  }
+  return "";
 }
 
 }  // namespace ingot::cli

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -85,6 +86,33 @@ absl::Status CheckOutputs(const Arguments& args, const std::vector<OpenFile>& fi
   return absl::OkStatus();
 }
 
+// The rejects alone may not settle a column as all the rows did, so the command spells that out.
+absl::StatusOr<std::string> CommandForRejects(const Arguments& args,
+                                              const std::vector<OpenFile>& files) {
+  std::string command = absl::StrCat(
+      "ingot load ", ShellWord(args.Get("DOMAIN")), " ", ShellWord(args.Get("--rejects")),
+      RepeatOptions(args, {"--data", "--server", "--source", "--mode", "--time", "--collection",
+                           "--op", "--id", "--map", "--ignore", "--blank"}),
+      RepeatSpellingOptions(args));
+  if (args.Has("--full") && !args.Has("--blank")) command += " --blank clear";
+  if (args.Has("--header-line")) {
+    command +=
+        files.front().reader->RowFrame().head.empty() ? " --header-line 0" : " --header-line 1";
+  }
+  std::map<std::string, formats::Convention> settled;
+  for (const OpenFile& file : files) {
+    for (const auto& [column, convention] : file.reader->Conventions()) {
+      const auto [earlier, fresh] = settled.emplace(column, convention);
+      if (fresh) command += ConventionOption(column, convention);
+      if (earlier->second == convention) continue;
+      return UsageError(absl::StrCat("--rejects has one spelling for each column, but ",
+                                     file.input->name(), " writes ", formats::Quoted(column),
+                                     " unlike the files before it; load them one at a time"));
+    }
+  }
+  return command;
+}
+
 absl::Status Summarise(Context& context, const LoadReport& report, absl::Duration took,
                        bool complete) {
   for (const std::string& remark : report.Remarks()) Say(remark);
@@ -111,6 +139,10 @@ absl::StatusOr<Exit> Load(Context& context) {
   ASSIGN_OR_RETURN(const auto files, OpenFiles(args.All("FILE"), model, options));
 
   RETURN_IF_ERROR(CheckOutputs(args, files));
+  std::string reload;
+  if (args.Has("--rejects")) {
+    ASSIGN_OR_RETURN(reload, CommandForRejects(args, files));
+  }
   Output results;
   if (args.Has("--results")) {
     RETURN_IF_ERROR(results.Open(args.Get("--results")));
@@ -127,6 +159,9 @@ absl::StatusOr<Exit> Load(Context& context) {
   const absl::Status loaded = LoadFiles(hub, plan, files, report);
   if (loaded.ok() || report.entities() > 0) {
     RETURN_IF_ERROR(Summarise(context, report, absl::Now() - start, loaded.ok()));
+  }
+  if (!reload.empty() && report.any_quarantined()) {
+    Say("Mend the rejects, then read them as they were read here:\n  " + reload);
   }
   if (!loaded.ok()) {
     return absl::Status(loaded.code(), absl::StrCat(loaded.message(), "\n", report.Reach()));

@@ -78,6 +78,7 @@ std::string LoadReport::Text(absl::Duration took) const {
     absl::StrAppendFormat(&text, "  %*s %s\n", width, Grouped(count), what);
   };
   std::vector<std::string> causes;
+  causes.reserve(causes_.size());
   for (const auto& [cause, count] : causes_) {
     causes.push_back(absl::StrCat(Grouped(count), " ", EnumName(cause)));
   }

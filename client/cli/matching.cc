@@ -141,7 +141,7 @@ std::string RematchText(const v1::RematchResponse& done, bool applied) {
   }
   const std::string splits =
       done.splits() == 0 ? "" : ", " + Count(done.splits(), "split", "splits");
-  return absl::StrCat(text, "Among ", Count(done.records(), "record", "records"), ", the rules ",
+  return absl::StrCat(text, "Among ", Count(done.records(), "record", "records"), ", matching ",
                       applied ? "made " : "would make ", Count(done.merges(), "merge", "merges"),
                       splits, " and ", Count(done.reviews(), "review", "reviews"), "\n");
 }

@@ -11,6 +11,7 @@
 #include "client/cli/file_options.h"
 #include "client/cli/output.h"
 #include "client/cli/progress.h"
+#include "client/formats/content_ids.h"
 #include "client/formats/entity_parts.h"
 #include "client/formats/made_names.h"
 
@@ -115,7 +116,8 @@ absl::Status RowFiles::Open(const Arguments& args) {
 }
 
 absl::Status RowFiles::Send(client::Stream& stream, google::protobuf::Message& request,
-                            Unreadable unreadable) {
+                            Purpose purpose) {
+  bool ids_clash = false;
   RowSender sender(stream, request, settings_);
   std::vector<char> block(64 * limits::kKiB);
   for (File& file : files_) {
@@ -129,15 +131,22 @@ absl::Status RowFiles::Send(client::Stream& stream, google::protobuf::Message& r
       if (step == formats::Step::kEnd) break;
       ++row;
       RefuseIfTooLarge(entity, file.reader->RowText());
+      const bool claims_id = !entity.has_unreadable() && !entity.id().empty();
       if (entity.has_unreadable()) {
         const absl::string_view reason = entity.unreadable().reason();
         Report(formats::ErrorAt(file.input->name(), entity.line(), reason).message());
-        if (unreadable == Unreadable::kLeaveOut) continue;
+        if (purpose == Purpose::kSuggest) continue;
         entity.clear_unreadable();
       } else if (entity.id().empty()) {
         file.lacks_ids = true;
       }
       Identify(file, row, entity);
+      if (claims_id && !ids_clash) {
+        absl::Status own = CheckIdIsItsOwn(file, entity);
+        ids_clash = !own.ok();
+        if (ids_clash && purpose == Purpose::kDedupe) return own;
+        if (ids_clash) Say(own.message());
+      }
       sender.Add(single);
       if (!sender.is_full()) continue;
       if (!sender.Flush()) return absl::OkStatus();
@@ -145,6 +154,7 @@ absl::Status RowFiles::Send(client::Stream& stream, google::protobuf::Message& r
     }
     earlier_rows_ += row;
   }
+  first_rows_ = decltype(first_rows_)();
   if (sender.Flush()) stream.CloseSend();
   return absl::OkStatus();
 }
@@ -162,14 +172,39 @@ void RowFiles::Identify(File& file, int64_t row, v1::Entity& entity) const {
     source->second = formats::MakeSourceName(entity.source(), own);
     if (source->second != entity.source()) {
       Say(absl::StrCat(file.input->name(), ": no source can be named ",
-                       formats::Quoted(entity.source()), ", so it is ", source->second, " here"));
+                       formats::Quoted(entity.source()), ", so it is ", source->second,
+                       " here. A load will quarantine its rows until the file says so too"));
     }
   }
   entity.set_source(source->second);
 }
 
+absl::Status RowFiles::CheckIdIsItsOwn(const File& file, const v1::Entity& entity) {
+  const FirstRow row = {&file, entity.line(), formats::ContentHash(entity),
+                        entity.has_time() || entity.op() != v1::EntityOp{}};
+  const FirstRow& first =
+      first_rows_.try_emplace(absl::StrCat(entity.source(), ":", entity.id()), row).first->second;
+  if (first.content == row.content || first.is_change || row.is_change) return absl::OkStatus();
+  const bool same_file = first.file == &file;
+  const auto& targets = file.survey.options.targets;
+  const bool id_was_named = absl::c_any_of(
+      targets, [](const auto& given) { return given.second == "id" && given.first != "id"; });
+  return formats::ErrorAt(
+      file.input->name(), row.line,
+      absl::StrCat("the id ", formats::Quoted(entity.id()), " is also on line ", first.line,
+                   same_file ? "" : " of " + first.file->input->name(),
+                   " with other values, so one row would overwrite the other. ",
+                   !same_file && shares_source_ ? "Leave out --source, name" : "Name",
+                   " a column of unique ids with --id, or number the rows ",
+                   id_was_named ? "by naming none" : "with --ignore id"));
+}
+
 void RowFiles::Report(absl::string_view problem) {
   if (++problems_ <= kProblemsNamed) Say(problem);
+}
+
+void RowFiles::Report(const v1::RowProblem& problem) {
+  Report(absl::StrCat(problem.entity(), ": ", problem.message()));
 }
 
 void RowFiles::Complete(v1::Model& model) const {

@@ -23,7 +23,9 @@ std::vector<Option> WithRowOptions(const std::vector<Option>& options);
 // Open, Send, then Complete the model that the hub gives.
 class RowFiles {
  public:
-  enum class Unreadable { kLeaveOut, kSendEmpty };
+  // To dedupe, a row that cannot be read is sent empty, and two that differ under one id are an
+  // error. To suggest, the first is left out and the second is a warning.
+  enum class Purpose { kSuggest, kDedupe };
 
   struct File {
     std::string path;
@@ -41,20 +43,30 @@ class RowFiles {
 
   // Sends every row, with a source and an id, and closes the stream's sending side. `request` is a
   // SuggestRequest or a DedupeRequest with no rows. If the call ends early, Receive says why.
-  absl::Status Send(client::Stream& stream, google::protobuf::Message& request,
-                    Unreadable unreadable);
+  absl::Status Send(client::Stream& stream, google::protobuf::Message& request, Purpose purpose);
 
   // Says what is wrong with a row, unless enough have been named.
   void Report(absl::string_view problem);
+  void Report(const v1::RowProblem& problem);
   int64_t problems() const { return problems_; }
 
   // Adds to `model` what a load needs to read the files as they were read here.
   void Complete(v1::Model& model) const;
 
  private:
-  void Identify(File& file, int64_t row, v1::Entity& entity) const;
+  // The first row of an entity.
+  struct FirstRow {
+    const File* file;
+    int64_t line;
+    uint64_t content;
+    bool is_change;  // It has a `_time` or an `_op`.
+  };
 
-  std::deque<File> files_;  // A reader refers to its file's survey.
+  void Identify(File& file, int64_t row, v1::Entity& entity) const;
+  absl::Status CheckIdIsItsOwn(const File& file, const v1::Entity& entity);
+
+  std::deque<File> files_;                                 // A reader refers to its file's survey.
+  absl::flat_hash_map<std::string, FirstRow> first_rows_;  // By `source:id`, while sending.
   v1::Rows settings_;
   bool shares_source_ = false;
   bool any_has_ids_ = false;

@@ -1,25 +1,18 @@
 #include <algorithm>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "absl/strings/str_replace.h"
+#include "absl/strings/str_cat.h"
 #include "client/cli/commands.h"
 #include "client/cli/context.h"
+#include "client/cli/file_options.h"
 #include "client/cli/print_model.h"
 #include "client/cli/row_files.h"
+#include "client/formats/entity_parts.h"
 #include "client/formats/record_text.h"
+#include "client/formats/spelling.h"
 
 namespace ingot::cli {
 namespace {
-
-std::string ShellWord(const std::string& word) {
-  const auto is_plain = [](char c) {
-    return absl::ascii_isalnum(c) || absl::StrContains("_-./=", c);
-  };
-  if (absl::c_all_of(word, is_plain)) return word;
-  return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}), "'");
-}
 
 // The source to name in a load: that of rows with none, or one that has the file's columns.
 std::string SourceToName(const RowFiles::File& file, const v1::Model& model) {
@@ -31,12 +24,7 @@ std::string SourceToName(const RowFiles::File& file, const v1::Model& model) {
 }
 
 std::string NextSteps(const Arguments& args, const RowFiles& rows, const v1::Model& model) {
-  std::string unkept;  // What a model has no place for.
-  for (const char* option : {"--format", "--encoding", "--dates", "--decimal", "--timezone"}) {
-    for (const std::string& value : args.All(option)) {
-      absl::StrAppend(&unkept, " ", option, " ", ShellWord(value));
-    }
-  }
+  const std::string unkept = RepeatSpellingOptions(args) + RepeatOptions(args, {"--header-line"});
   const std::string& domain = model.domain();
   std::string text =
       absl::StrCat("Save the model as ", domain, ".yaml, then:\n  ingot apply ", domain, ".yaml\n");
@@ -48,18 +36,50 @@ std::string NextSteps(const Arguments& args, const RowFiles& rows, const v1::Mod
   return absl::StrCat(text, "  ingot rematch ", domain, " --yes");
 }
 
+absl::StatusOr<v1::Model> AskForModel(const client::Connection& hub, RowFiles& rows) {
+  const auto stream = hub.Open<v1::SuggestRequest>();
+  v1::SuggestRequest request;
+  RETURN_IF_ERROR(rows.Send(*stream, request, RowFiles::Purpose::kSuggest));
+  v1::SuggestResponse response;
+  ASSIGN_OR_RETURN(const bool answered, stream->Receive(response));
+  if (!answered) return absl::InternalError("the hub gave no answer");
+  return response.model();
+}
+
+// Nested rows may have shapes that no one model fits. Dedupe gives the same model as Suggest, and
+// tries each row on it.
+absl::StatusOr<v1::Model> AskForTriedModel(const client::Connection& hub, RowFiles& rows) {
+  const auto stream = hub.Open<v1::DedupeRequest>();
+  v1::DedupeRequest request;
+  request.set_records(true);
+  RETURN_IF_ERROR(rows.Send(*stream, request, RowFiles::Purpose::kSuggest));
+  v1::Model model;
+  RETURN_IF_ERROR(stream->ForEach<v1::DedupeResponse>([&](const v1::DedupeResponse& response) {
+    if (response.has_summary()) model = response.summary().model();
+    for (const v1::RowProblem& problem : response.problems()) rows.Report(problem);
+    return absl::OkStatus();
+  }));
+  return model;
+}
+
+void WarnOfRoundedCells(const RowFiles::File& file, const v1::Model& model) {
+  for (const auto& [name, cells] : file.survey.rounded) {
+    const auto field = formats::FindField(model, name);
+    if (!field || !formats::NeedsEveryDigit(field->type)) continue;
+    Say(absl::StrCat(file.input->name(), ": a load will quarantine ",
+                     formats::Count(cells, "row", "rows"), " whose ", name,
+                     " a spreadsheet has rounded, as in 1.23457E+18. Export the column as text, "
+                     "or make the field text in the model."));
+  }
+}
+
 absl::StatusOr<Exit> Suggest(Context& context) {
   RowFiles rows;
   RETURN_IF_ERROR(rows.Open(context.args));
   ASSIGN_OR_RETURN(const client::Connection hub, context.HubThatStoresNothing());
-  const auto stream = hub.Open<v1::SuggestRequest>();
-  v1::SuggestRequest request;
-  RETURN_IF_ERROR(rows.Send(*stream, request, RowFiles::Unreadable::kLeaveOut));
-  v1::SuggestResponse response;
-  ASSIGN_OR_RETURN(const bool answered, stream->Receive(response));
-  if (!answered) return absl::InternalError("the hub gave no answer");
-
-  v1::Model& model = *response.mutable_model();
+  const bool is_nested =
+      absl::c_any_of(rows.files(), [](const auto& file) { return file.survey.is_nested; });
+  ASSIGN_OR_RETURN(v1::Model model, (is_nested ? AskForTriedModel : AskForModel)(hub, rows));
   rows.Complete(model);
   RETURN_IF_ERROR(PrintModel(context, model));
   if (rows.problems() > 0) {
@@ -67,6 +87,7 @@ absl::StatusOr<Exit> Suggest(Context& context) {
         " could not be read, and a load will quarantine as many.");
   }
   for (const RowFiles::File& file : rows.files()) {
+    WarnOfRoundedCells(file, model);
     if (!file.lacks_ids) continue;
     Say(file.input->name() +
         ": a load will make ids from the values of rows that have none, so a changed row is a new "

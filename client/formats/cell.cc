@@ -60,6 +60,9 @@ bool NeedsApostrophe(absl::string_view text) {
 }
 
 absl::string_view Unguarded(absl::string_view cell) {
+  if (absl::StartsWith(cell, "=\"") && cell.find('"', 2) == cell.size() - 1) {
+    return cell.substr(2, cell.size() - 3);
+  }
   return absl::StartsWith(cell, "'") && NeedsApostrophe(cell) ? cell.substr(1) : cell;
 }
 

@@ -21,7 +21,7 @@ std::string CellText(const v1::Value& value, const v1::Field& field);
 // puts one more apostrophe before such text, and a load takes one off.
 bool NeedsApostrophe(absl::string_view text);
 
-// `cell` without that apostrophe.
+// `cell` without that apostrophe, or without the `="…"` that keeps a spreadsheet's 007 text.
 absl::string_view Unguarded(absl::string_view cell);
 
 }  // namespace ingot::formats

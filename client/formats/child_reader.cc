@@ -83,6 +83,7 @@ class ChildReader : public EntityReader {
   absl::string_view RowText() const override { return text_; }
   Frame RowFrame() const override { return frame_; }
   std::vector<std::string> Notes() const override { return rows_->Notes(); }
+  std::map<std::string, Convention> Conventions() const override { return rows_->Conventions(); }
 
  private:
   using Name = std::tuple<std::string, std::string>;

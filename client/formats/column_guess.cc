@@ -1,7 +1,10 @@
 #include "client/formats/column_guess.h"
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "client/formats/characters.h"
+#include "client/formats/input.h"
 #include "client/formats/spelling.h"
 
 namespace ingot::formats {
@@ -37,7 +40,8 @@ Fit FitOf(absl::string_view cell, v1::FieldType type) {
 
 }  // namespace
 
-ColumnGuess::ColumnGuess(absl::string_view column, char delimiter, const ReadOptions& options) {
+ColumnGuess::ColumnGuess(absl::string_view column, char delimiter, const ReadOptions& options)
+    : column_(column) {
   for (const auto type : {v1::FIELD_TYPE_DATE, v1::FIELD_TYPE_TIMESTAMP, v1::FIELD_TYPE_DECIMAL}) {
     candidates_.push_back({type, ColumnSpelling(column, type, delimiter, options)});
   }
@@ -50,6 +54,7 @@ void ColumnGuess::Observe(absl::string_view cell, int64_t line) {
     if (fit == Fit::kRespelled) {
       ++each->respelled;
       each->spelling.Observe(cell, line);
+      if (each->type == v1::FIELD_TYPE_DECIMAL && !has_fraction_) ObserveNumber(cell, line);
     }
     const bool ruled_out =
         fit == Fit::kNot && (each->type == v1::FIELD_TYPE_DECIMAL ||
@@ -58,10 +63,28 @@ void ColumnGuess::Observe(absl::string_view cell, int64_t line) {
   }
 }
 
+void ColumnGuess::ObserveNumber(absl::string_view cell, int64_t line) {
+  const auto by_point = RespellNumber(cell, Convention::kDecimalPoint);
+  const auto by_comma = RespellNumber(cell, Convention::kDecimalComma);
+  if (by_point && by_comma) return;
+  has_fraction_ = absl::StrContains(by_point ? *by_point : *by_comma, '.');
+  if (has_fraction_ || !grouped_.empty()) return;
+  grouped_ = std::string(cell);
+  grouped_line_ = line;
+}
+
 absl::StatusOr<v1::FieldType> ColumnGuess::Settle(absl::string_view file) {
   for (Candidate& each : candidates_) {
     if (each.misfits * kCellsPerStrayDate > cells_) continue;
     if (each.respelled == 0) break;
+    if (each.type == v1::FIELD_TYPE_DECIMAL && !has_fraction_ && !grouped_.empty() &&
+        !each.spelling.convention()) {
+      return ErrorAt(
+          file, grouped_line_,
+          absl::StrCat("in column ", Quoted(column_), ", ", Quoted(grouped_),
+                       " could be a code or a number; for a number, give --decimal COLUMN=",
+                       absl::StrContains(grouped_, '.') ? "comma" : "point"));
+    }
     RETURN_IF_ERROR(each.spelling.Settle(file));
     return each.type;
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -30,8 +31,15 @@ class ColumnGuess {
     int64_t misfits = 0;
   };
 
+  void ObserveNumber(absl::string_view cell, int64_t line);
+
+  std::string column_;
   std::vector<Candidate> candidates_;  // Those not yet ruled out.
   int64_t cells_ = 0;
+  // The first cell like 192.168.100.200, which only a fraction in its column shows to be a number.
+  std::string grouped_;
+  int64_t grouped_line_ = 0;
+  bool has_fraction_ = false;
 };
 
 }  // namespace ingot::formats

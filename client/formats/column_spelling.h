@@ -23,6 +23,11 @@ class ColumnSpelling {
   // Fails, naming the option that decides, if the cells can be read in two ways.
   absl::Status Settle(absl::string_view file);
 
+  // What an option chose or, after Settle, the cells did. Nothing if none of them depends on it.
+  std::optional<Convention> convention() const {
+    return only_first_ || only_second_ || either_ ? chosen_ : std::nullopt;
+  }
+
   // Nothing if the cell goes to the hub as it is: it needs no change, or the hub will refuse it.
   std::optional<std::string> Respell(absl::string_view cell) const;
 

@@ -51,6 +51,7 @@ class ContentIdReader : public EntityReader {
   absl::string_view RowText() const override { return rows_->RowText(); }
   Frame RowFrame() const override { return rows_->RowFrame(); }
   std::vector<std::string> Notes() const override { return rows_->Notes(); }
+  std::map<std::string, Convention> Conventions() const override { return rows_->Conventions(); }
 
  private:
   const std::unique_ptr<EntityReader> rows_;
@@ -59,6 +60,12 @@ class ContentIdReader : public EntityReader {
 };
 
 }  // namespace
+
+uint64_t ContentHash(const v1::Entity& entity) {
+  std::string content;
+  AppendContent(content, entity.fields());
+  return XXH3_64bits(content.data(), content.size());
+}
 
 std::unique_ptr<EntityReader> WithContentIds(std::unique_ptr<EntityReader> reader,
                                              const v1::Model& model, const ReadOptions& options) {

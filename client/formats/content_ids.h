@@ -13,4 +13,7 @@ namespace ingot::formats {
 std::unique_ptr<EntityReader> WithContentIds(std::unique_ptr<EntityReader> reader,
                                              const v1::Model& model, const ReadOptions& options);
 
+// Equal for rows that have the same values, in whatever order.
+uint64_t ContentHash(const v1::Entity& entity);
+
 }  // namespace ingot::formats

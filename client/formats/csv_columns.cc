@@ -88,7 +88,7 @@ std::string ColumnName(const std::vector<std::string>& header, size_t index) {
   return header[index].empty() ? PositionName(index) : Tidy(header[index]);
 }
 
-CsvTable::HeaderScore ScoreByModel(const v1::Model& model, const ReadOptions& options) {
+HeaderScore ScoreByModel(const v1::Model& model, const ReadOptions& options) {
   std::set<std::string> ids = {options.id_column};
   std::set<std::string> known = {options.id_column, "_source", "_op", "_time", "_record"};
   for (const FieldPath& path : FieldPaths(model)) known.insert(LooseName(path.Name()));

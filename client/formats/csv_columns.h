@@ -25,7 +25,7 @@ std::string PositionName(size_t index);
 std::string ColumnName(const std::vector<std::string>& header, size_t index);
 
 // Counts the cells that name something, in rows that name the id column if one is needed.
-CsvTable::HeaderScore ScoreByModel(const v1::Model& model, const ReadOptions& options);
+HeaderScore ScoreByModel(const v1::Model& model, const ReadOptions& options);
 
 // The columns that are not ignored, the source's and the id's first. An id column that is also a
 // field is there twice. Fails unless each has a place of its own.

@@ -15,11 +15,6 @@
 namespace ingot::formats {
 namespace {
 
-bool NeedsEveryDigit(v1::FieldType type) {
-  return type == v1::FIELD_TYPE_CODE || type == v1::FIELD_TYPE_INTEGER ||
-         type == v1::FIELD_TYPE_PHONE || type == v1::FIELD_TYPE_REFERENCE;
-}
-
 bool IsTotalsLabel(absl::string_view id) {
   const std::string label = LooseName(absl::StripSuffix(id, ":"));
   return label == "total" || label == "totals" || label == "grand_total" || label == "sum";
@@ -82,7 +77,7 @@ class CsvReader : public EntityReader {
   Frame RowFrame() const override {
     const absl::string_view header = WithoutLineEnd(table_.header_text());
     const std::string line_end = absl::EndsWith(table_.header_text(), "\r\n") ? "\r\n" : "\n";
-    return {absl::StrCat(header, line_end), line_end, line_end};
+    return {header.empty() ? "" : absl::StrCat(header, line_end), line_end, line_end};
   }
 
   std::vector<std::string> Notes() const override {
@@ -95,6 +90,14 @@ class CsvReader : public EntityReader {
       notes.push_back(absl::StrCat("there is no column ", Quoted(column), " to map or ignore"));
     }
     return notes;
+  }
+
+  std::map<std::string, Convention> Conventions() const override {
+    std::map<std::string, Convention> all;
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      if (const auto each = spellings_[i].convention()) all[LooseName(columns_[i].name)] = *each;
+    }
+    return all;
   }
 
  private:
@@ -153,12 +156,13 @@ class CsvReader : public EntityReader {
 absl::StatusOr<std::unique_ptr<EntityReader>> OpenCsvReader(Input& input, const v1::Model& model,
                                                             const ReadOptions& options) {
   const ReadOptions merged = WithSourceColumns(options, model, options.source);
-  ASSIGN_OR_RETURN(CsvTable table, CsvTable::Open(input, ScoreByModel(model, merged)));
+  ASSIGN_OR_RETURN(CsvTable table, CsvTable::Open(input, ScoreByModel(model, merged), merged));
   if (table.header().empty()) {
     return absl::InvalidArgumentError(absl::StrCat(input.name(), " is empty: it has no header"));
   }
   auto columns = BindColumns(table.header(), model, merged);
   if (!columns.ok()) return ErrorAt(input.name(), table.header_line(), columns.status().message());
+  RETURN_IF_ERROR(table.CheckHeaderIsSure());
   auto reader = std::make_unique<CsvReader>(std::move(table), *std::move(columns), options);
   RETURN_IF_ERROR(reader->Settle(input.name()));
   return reader;

@@ -1,12 +1,10 @@
 #include "client/formats/csv_table.h"
 
 #include <algorithm>
-#include <map>
 #include <span>
-#include <tuple>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "client/formats/characters.h"
@@ -14,72 +12,9 @@
 namespace ingot::formats {
 namespace {
 
-constexpr char kDelimiters[] = {',', ';', '\t', '|'};
-
-struct SampleRow {
-  int64_t line;
-  std::vector<std::string> cells;
-  size_t filled;
-};
-
-// The top of the file as one delimiter splits it, and the likeliest header there.
-struct Sample {
-  char delimiter = ',';
-  std::vector<SampleRow> rows;
-  size_t header = 0;
-  std::tuple<int, size_t, size_t> merit;
-};
-
 template <typename Cells>
 bool BlankFrom(const Cells& cells, size_t first) {
   return std::all_of(cells.begin() + first, cells.end(), [](auto& cell) { return cell.empty(); });
-}
-
-absl::StatusOr<Sample> TakeSample(Input& input, char delimiter) {
-  RETURN_IF_ERROR(input.Rewind());
-  Sample sample = {.delimiter = delimiter};
-  CsvRows rows(input, delimiter);
-  size_t bytes = 0;
-  for (size_t i = 0; i < limits::kHeaderSearchRows && bytes < limits::kRowBytes; ++i) {
-    ASSIGN_OR_RETURN(const Row* row, rows.Next());
-    if (row == nullptr) break;
-    bytes += row->text.size();
-    const size_t blank = std::count(row->cells.begin(), row->cells.end(), "");
-    sample.rows.push_back({row->line,
-                           std::vector<std::string>(row->cells.begin(), row->cells.end()),
-                           row->cells.size() - blank});
-  }
-  return sample;
-}
-
-// The table is as wide as most rows are, and starts at the first such row that is mostly filled.
-void FindHeaderByShape(Sample& sample) {
-  std::map<size_t, size_t> rows_by_width;
-  size_t most_filled = 0;
-  for (const SampleRow& row : sample.rows) {
-    const size_t width = row.cells.size();
-    if (width < 2) continue;
-    sample.merit = std::max(sample.merit, {0, ++rows_by_width[width], width});
-    most_filled = std::max(most_filled, row.filled);
-  }
-  const auto header = std::find_if(sample.rows.begin(), sample.rows.end(), [&](const auto& row) {
-    return row.cells.size() == std::get<2>(sample.merit) && row.filled * 2 > most_filled;
-  });
-  if (header != sample.rows.end()) sample.header = header - sample.rows.begin();
-}
-
-void FindHeaderByScore(Sample& sample, const CsvTable::HeaderScore& score) {
-  size_t most_filled = 0;
-  for (size_t i = 0; i < sample.rows.size(); ++i) {
-    const SampleRow& row = sample.rows[i];
-    // Below a row that is just as full, one known name is more likely a value: ID is also Idaho.
-    const int least_score = row.filled > most_filled ? 1 : 2;
-    most_filled = std::max(most_filled, row.filled);
-    const std::tuple<int, size_t, size_t> merit = {score(row.cells), row.filled, 0};
-    if (std::get<0>(merit) < least_score || merit <= sample.merit) continue;
-    sample.merit = merit;
-    sample.header = i;
-  }
 }
 
 // One row with a blank cell too many may hold an unquoted delimiter. If all do, it is padding.
@@ -92,19 +27,32 @@ size_t PaddedWidth(std::span<const SampleRow> rows, size_t header_width) {
   return padded ? width : header_width;
 }
 
+std::optional<bool> EndsInValues(std::span<const SampleRow> rows, size_t width) {
+  std::optional<bool> all;
+  for (const SampleRow& row : rows) {
+    if (row.cells.size() != width) continue;
+    const bool is_value = LooksLikeValue(row.cells.back());
+    if (row.cells.back().empty() || all.value_or(is_value) != is_value) return std::nullopt;
+    all = is_value;
+  }
+  return all;
+}
+
+bool SpansLines(absl::string_view text) {
+  text = Trim(text);
+  return text.find('\n') != absl::string_view::npos || text.find('\r') != absl::string_view::npos;
+}
+
 }  // namespace
 
-absl::StatusOr<CsvTable> CsvTable::Open(Input& input, const HeaderScore& score) {
+absl::StatusOr<CsvTable> CsvTable::Open(Input& input, const HeaderScore& score,
+                                        const ReadOptions& options) {
   RETURN_IF_ERROR(input.Spool());
-  Sample best;
-  for (const char delimiter : kDelimiters) {
-    ASSIGN_OR_RETURN(Sample sample, TakeSample(input, delimiter));
-    FindHeaderByShape(sample);
-    if (score) FindHeaderByScore(sample, score);
-    if (best.rows.empty() || sample.merit > best.merit) best = std::move(sample);
-  }
+  ASSIGN_OR_RETURN(const CsvSample best, SampleCsv(input, score, options.header_line));
   CsvTable table(input);
   table.delimiter_ = best.delimiter;
+  table.header_is_sure_ = best.is_sure;
+  table.multiline_ = options.multiline;
   if (!best.rows.empty()) {
     table.header_ = best.rows[best.header].cells;
     table.header_line_ = best.rows[best.header].line;
@@ -113,14 +61,24 @@ absl::StatusOr<CsvTable> CsvTable::Open(Input& input, const HeaderScore& score) 
     }
     table.has_title_ = best.header > 0;
     while (!BlankFrom(table.header_, table.named_width_)) ++table.named_width_;
-    table.padded_width_ =
-        PaddedWidth(std::span(best.rows).subspan(best.header + 1), table.header_.size());
+    if (table.header_line_ == 0) table.named_width_ = table.header_.size();
+    const auto body = std::span(best.rows).subspan(best.header + 1);
+    table.padded_width_ = PaddedWidth(body, table.header_.size());
+    table.ends_in_values_ = EndsInValues(body, table.header_.size());
   }
   // Reading past the header checks its encoding, before anyone is puzzled by its names.
   RETURN_IF_ERROR(table.Rewind());
   RETURN_IF_ERROR(table.Next().status());
   RETURN_IF_ERROR(table.Rewind());
   return table;
+}
+
+absl::Status CsvTable::CheckHeaderIsSure() const {
+  if (header_is_sure_) return absl::OkStatus();
+  return ErrorAt(input_->name(), header_line_,
+                 absl::StrCat("cannot tell whether ", Quoted(Trim(header_text_)),
+                              " is the header; give its line with --header-line N, or "
+                              "--header-line 0 if the file has none"));
 }
 
 absl::Status CsvTable::Rewind() {
@@ -151,16 +109,65 @@ absl::StatusOr<const Row*> CsvTable::Next() {
 
 void CsvTable::FitToHeader(Row& row) const {
   const size_t width = row.cells.size();
-  const bool fits = width <= header_.size()
-                        ? width >= named_width_
-                        : width == padded_width_ && BlankFrom(row.cells, header_.size());
-  if (fits) {
+  const bool spans_lines = SpansLines(row.text);
+  if (spans_lines && !multiline_ && SwallowsRows(row)) {
+    row.problem =
+        "a quote joins lines that each look like a row; mend the stray quotes, or give "
+        "--multiline if they are one cell";
+  } else if (width <= header_.size() ? width >= named_width_ : IsPadded(row)) {
     row.cells.resize(header_.size());
     return;
+  } else {
+    row.problem = absl::StrCat(
+        "the row has ", width, width == 1 ? " cell" : " cells",
+        header_line_ == 0 ? " and the table has " : " and the header has ", header_.size(),
+        width > header_.size() ? "; quote a cell that holds the delimiter" : "");
   }
-  row.problem = absl::StrCat(
-      "the row has ", width, width == 1 ? " cell" : " cells", " and the header has ",
-      header_.size(), width > header_.size() ? "; quote a cell that holds the delimiter" : "");
+  if (spans_lines) row.cells.clear();  // It may hold several entities, so no one id names it.
+}
+
+// Blank cells past the header's end are harmless, unless an unquoted delimiter has pushed them
+// there. It cannot have where the last column is never blank and holds what it always does.
+bool CsvTable::IsPadded(const Row& row) const {
+  if (!BlankFrom(row.cells, header_.size())) return false;
+  size_t quoted = 0;
+  for (const absl::string_view cell : row.cells) quoted += CountProseDelimiters(cell);
+  if (CountProseDelimiters(row.text) > quoted) return false;
+  const absl::string_view last = row.cells[header_.size() - 1];
+  return row.cells.size() == padded_width_ ||
+         (!last.empty() && ends_in_values_ == LooksLikeValue(last));
+}
+
+// Two stray quotes make one cell of all that is between them.
+bool CsvTable::SwallowsRows(const Row& row) const {
+  const auto is_whole = [&](size_t width) {
+    return width > 1 && width >= named_width_ && width <= padded_width_;
+  };
+  for (size_t i = 0; i < row.cells.size(); ++i) {
+    const std::vector<absl::string_view> lines =
+        absl::StrSplit(row.cells[i], absl::ByAnyChar("\r\n"), absl::SkipEmpty());
+    bool all_whole = lines.size() > 1;
+    for (size_t n = 0; n < lines.size() && all_whole; ++n) {
+      const size_t own =
+          1 + std::ranges::count(lines[n], delimiter_) - CountProseDelimiters(lines[n]);
+      const size_t beside = n == 0 ? i : n + 1 == lines.size() ? row.cells.size() - i - 1 : 0;
+      all_whole = is_whole(own + beside);
+    }
+    if (all_whole) return true;
+  }
+  return false;
+}
+
+// Those that a space follows, as in `Hale, Sons`, unless the header is spaced like that too.
+size_t CsvTable::CountProseDelimiters(absl::string_view text) const {
+  const std::string spaced = {delimiter_, ' '};
+  if (delimiter_ == '\t' || header_text_.find(spaced) != std::string::npos) return 0;
+  size_t count = 0;
+  for (size_t at = text.find(spaced); at != absl::string_view::npos;
+       at = text.find(spaced, at + 1)) {
+    ++count;
+  }
+  return count;
 }
 
 }  // namespace ingot::formats

@@ -1,25 +1,27 @@
 // Finds the table in a delimited file: its delimiter, its header and its rows. It needs no model.
 #pragma once
 
-#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "client/formats/csv_rows.h"
+#include "client/formats/csv_sample.h"
 #include "client/formats/input.h"
+#include "client/formats/read_options.h"
 
 namespace ingot::formats {
 
 class CsvTable {
  public:
-  // How much a row looks like the header: 0 if nothing speaks for it.
-  using HeaderScore = std::function<int(const std::vector<std::string>& cells)>;
+  // SampleCsv says how the header is found. `input` must outlive the table.
+  static absl::StatusOr<CsvTable> Open(Input& input, const HeaderScore& score = nullptr,
+                                       const ReadOptions& options = {});
 
-  // The header is the best-scoring row. Where none scores, the shape of the rows decides.
-  // `input` must outlive the table.
-  static absl::StatusOr<CsvTable> Open(Input& input, const HeaderScore& score = nullptr);
+  // Fails, naming the option that decides, if the header is no more than a guess.
+  absl::Status CheckHeaderIsSure() const;
 
   // The columns' names, some of which may be blank. Empty if the file is.
   const std::vector<std::string>& header() const { return header_; }
@@ -38,6 +40,9 @@ class CsvTable {
  private:
   explicit CsvTable(Input& input) : input_(&input) {}
   void FitToHeader(Row& row) const;
+  bool IsPadded(const Row& row) const;
+  bool SwallowsRows(const Row& row) const;
+  size_t CountProseDelimiters(absl::string_view text) const;
 
   Input* input_;
   char delimiter_ = ',';
@@ -45,8 +50,12 @@ class CsvTable {
   std::string header_text_;
   int64_t header_line_ = 0;
   bool has_title_ = false;
+  bool header_is_sure_ = true;
+  bool multiline_ = false;
   size_t named_width_ = 0;   // Up to the last column that has a name.
   size_t padded_width_ = 0;  // Of rows that all end in blank cells that the header lacks.
+  // Whether the last column holds values or words. Unset if it holds both, or any blank.
+  std::optional<bool> ends_in_values_;
   std::unique_ptr<CsvRows> rows_;
 };
 

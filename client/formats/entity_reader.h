@@ -1,6 +1,7 @@
 // Reads a file of any format as entities.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -36,6 +37,9 @@ class EntityReader {
 
   // What was settled about the file that its sender may want to know.
   virtual std::vector<std::string> Notes() const { return {}; }
+
+  // The convention of each column whose reading depends on one, by the column's LooseName.
+  virtual std::map<std::string, Convention> Conventions() const { return {}; }
 };
 
 // What `options` say, or else the extension, or else the first character.

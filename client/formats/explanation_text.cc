@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kShareValueBytes = 48;
 
 std::string VerdictText(const v1::Claim& claim, const v1::Field& field) {
-  const std::string loses = claim.lost_to().empty() ? "loses" : "loses to " + claim.lost_to();
+  std::string loses = claim.lost_to().empty() ? "loses" : "loses to " + claim.lost_to();
   switch (claim.verdict()) {
     case v1::VERDICT_WINS:
       return "wins";

@@ -1,6 +1,7 @@
 // What a user says about how a file is to be read.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -30,6 +31,8 @@ struct ReadOptions {
   std::map<std::string, std::string> targets;  // Column to field. An empty field ignores it.
   bool needs_ids = true;  // Whether a CSV file must have ids, or else content ids.
   bool blank_clears = false;
+  std::optional<int64_t> header_line;  // Of a CSV file; 0 if it has no header.
+  bool multiline = false;              // Whether a quoted cell may hold lines that look like rows.
   // By column, with "" for all the others.
   std::map<std::string, Convention> dates;
   std::map<std::string, Convention> decimals;

@@ -180,4 +180,9 @@ bool LostDigits(absl::string_view text) {
   return text.size() == 1 || ((text[1] == '.' || text[1] == ',') && IsDigits(text.substr(2)));
 }
 
+bool NeedsEveryDigit(v1::FieldType type) {
+  return type == v1::FIELD_TYPE_CODE || type == v1::FIELD_TYPE_INTEGER ||
+         type == v1::FIELD_TYPE_PHONE || type == v1::FIELD_TYPE_REFERENCE;
+}
+
 }  // namespace ingot::formats

@@ -31,5 +31,7 @@ std::optional<std::string> RespellBoolean(absl::string_view text);
 
 // Whether `text` is what a spreadsheet leaves of a long number, such as 1.23457E+18.
 bool LostDigits(absl::string_view text);
+// Whether such text is refused as a value of `type`.
+bool NeedsEveryDigit(v1::FieldType type);
 
 }  // namespace ingot::formats

@@ -16,6 +16,7 @@
 #include "client/formats/entity_parts.h"
 #include "client/formats/entity_reader.h"
 #include "client/formats/made_names.h"
+#include "client/formats/spelling.h"
 
 namespace ingot::formats {
 namespace {
@@ -28,12 +29,16 @@ struct Found {
   v1::FieldType type = v1::FIELD_TYPE_TEXT;
   bool ambiguous = false;
   bool is_collection = false;
+  int64_t rounded = 0;
 };
 
 absl::StatusOr<std::vector<Found>> FindHeaders(Input& input, Survey& survey) {
   const ReadOptions& options = survey.options;
-  ASSIGN_OR_RETURN(CsvTable table, CsvTable::Open(input, ScoreByModel(survey.model, options)));
+  ASSIGN_OR_RETURN(CsvTable table,
+                   CsvTable::Open(input, ScoreByModel(survey.model, options), options));
+  RETURN_IF_ERROR(table.CheckHeaderIsSure());
   const std::vector<std::string>& header = table.header();
+  std::vector<int64_t> rounded(header.size());
   std::vector<ColumnGuess> guesses;
   guesses.reserve(header.size());
   for (size_t i = 0; i < header.size(); ++i) {
@@ -44,6 +49,7 @@ absl::StatusOr<std::vector<Found>> FindHeaders(Input& input, Survey& survey) {
     if (row == nullptr) break;
     for (size_t i = 0; i < header.size() && row->problem.empty(); ++i) {
       if (!row->cells[i].empty()) guesses[i].Observe(row->cells[i], row->line);
+      if (LostDigits(row->cells[i])) ++rounded[i];
     }
   }
 
@@ -51,7 +57,7 @@ absl::StatusOr<std::vector<Found>> FindHeaders(Input& input, Survey& survey) {
   std::set<std::string> keys;
   for (size_t i = 0; i < header.size(); ++i) {
     if (header[i].empty() && !guesses[i].has_values()) continue;
-    Found found = {.name = ColumnName(header, i)};
+    Found found = {.name = ColumnName(header, i), .rounded = rounded[i]};
     found.key = LooseName(found.name);
     const bool by_position = options.targets.contains(PositionName(i));
     if (by_position || !keys.insert(found.key).second) found.key = PositionName(i);
@@ -80,19 +86,30 @@ absl::StatusOr<std::vector<Found>> FindKeys(Input& input, Survey& survey) {
   absl::flat_hash_map<std::string, bool> is_collection;
   std::vector<Found> all;
   std::vector<char> block(64 * limits::kKiB);
+  int64_t rows = 0;
+  std::string wrapper;  // A key that holds a list of objects.
   while (all.size() <= limits::kModelFields) {
     google::protobuf::Arena arena(block.data(), block.size());
     auto& entity = *google::protobuf::Arena::CreateMessage<v1::Entity>(&arena);
     ASSIGN_OR_RETURN(const Step step, reader->Next(entity));
     if (step == Step::kEnd) break;
+    ++rows;
     survey.has_ids |= !entity.id().empty();
     std::set<std::pair<size_t, std::string>> fresh;
     for (const auto& [name, value] : entity.fields()) {
       const auto [known, is_new] = is_collection.try_emplace(name, false);
       known->second |= value.has_collection();
+      survey.is_nested |= value.has_collection() || value.has_group();
+      const auto& items = value.collection().items();
+      if (rows == 1 && !items.empty() && !items[0].fields().empty())
+        wrapper = std::max(wrapper, name);
       if (is_new) fresh.emplace(PlaceInText(LooseName(reader->RowText()), LooseName(name)), name);
     }
     for (const auto& [place, name] : fresh) all.push_back({.name = name, .key = LooseName(name)});
+  }
+  if (rows == 1 && !survey.has_ids && !wrapper.empty()) {
+    survey.notes.push_back(absl::StrCat(input.name(), " is read as one row. If ", Quoted(wrapper),
+                                        " only wraps the rows, give its array alone"));
   }
   for (Found& found : all) {
     found.is_collection = is_collection[found.name];
@@ -124,7 +141,7 @@ void ChooseTargets(std::vector<Found>& all, const ReadOptions& options) {
   for (Found& found : all) {
     if (!found.target.empty()) continue;
     const Role role = RoleOf(found.key);
-    if (role != Role::kField && !(role == Role::kId && id_is_elsewhere)) {
+    if (role != Role::kField && (role != Role::kId || !id_is_elsewhere)) {
       found.target = found.key;
       continue;
     }
@@ -194,6 +211,7 @@ absl::StatusOr<Survey> SurveyFile(Input& input, const ReadOptions& given) {
       Declare(found.target, found, survey.model);
     }
     survey.fields.push_back(found.target);
+    if (found.rounded > 0) survey.rounded[found.target] = found.rounded;
     if (found.ambiguous) survey.ambiguous.push_back(found.target);
   }
   if (id_column != "id" && !survey.has_ids) {

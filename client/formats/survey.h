@@ -1,6 +1,8 @@
 // Works out how to read a file for which there is no model yet.
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,10 +19,12 @@ struct Survey {
   v1::Model model;
   ReadOptions options;
 
-  std::vector<std::string> fields;     // Each a field or `group.member`, in the file's order.
-  std::vector<std::string> ambiguous;  // Those that a load would refuse as anything but text.
-  std::vector<std::string> notes;      // What the file's sender may want to know.
+  std::vector<std::string> fields;         // Each a field or `group.member`, in the file's order.
+  std::vector<std::string> ambiguous;      // Those that a load would refuse as anything but text.
+  std::vector<std::string> notes;          // What the file's sender may want to know.
+  std::map<std::string, int64_t> rounded;  // By field, how many cells are like 4.47911E+11.
   bool has_ids = false;
+  bool is_nested = false;  // Whether any row has a group or a collection, outside CSV.
 };
 
 // Reads all of `input`, spooling a pipe, and rewinds it. `given` is what the user said.

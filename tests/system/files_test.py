@@ -1,5 +1,6 @@
 """Whole files through the program: full loads, rejects, child files, and exports that load back."""
 import json
+import shlex
 import signal
 import tempfile
 import unittest
@@ -102,6 +103,8 @@ class FullLoadTest(FilesTestCase):
     def test_nothing_is_deleted_unless_every_row_is_known(self) -> None:
         for name, text, says in (
                 ("quote.csv", names(1) + '2,"open\n', "quote.csv, line 3"),
+                ("stray.csv", names(1) + '2,"N2\n3,N3\n4,N4"\n5,N5\n', "stray.csv, line 3"),
+                ("wide.csv", names(1) + '2,"N2\n3",N3\n', "wide.csv, line 3"),
                 ("cut.csv", names(1) + "2", "cut.csv, line 3"),
                 ("blank.csv", names(1) + ",Nameless\n", "blank.csv, line 3"),
                 ("cut.jsonl", '{"id":1}\n{"id":2,"na', "cut.jsonl, line 2"),
@@ -166,11 +169,46 @@ class RejectsTest(FilesTestCase):
         self.assertEqual(len(self.links()), 10)
         self.assertEqual(self.fields("crm:2"), {"name": "Bü\nb", "staff": 7})
 
+    def test_the_printed_command_reads_them_as_the_whole_file_was_read(self) -> None:
+        text = 'id,limit,opened,staff\n1,"1,5",12/25/2021,1\n2,1.234,03/04/2021,x\n'
+        done = self.ingot.run("load", "firm", self.write("in.csv", text), "--source", "crm",
+                              "--rejects", "my bad.csv", exits=QUARANTINED)
+        self.write("my bad.csv", (self.folder / "my bad.csv").read_text().replace("x", "7"))
+        command = shlex.split(done.stderr.splitlines()[-1])
+        Ingot(self.folder, ()).run(*command[1:])
+        self.assertEqual(self.fields("crm:2"),
+                         {"limit": "1234", "opened": "2021-03-04", "staff": 7})
+        other = self.write("other.csv", "id,limit,opened,staff\n3,1.5,,\n")
+        self.assertIn("one spelling", self.refusal(text, other, "--rejects", "bad"))
+
     def test_it_overwrites_no_input_and_mixes_no_headers(self) -> None:
         self.assertIn("overwrite", self.refusal(names(1), "--rejects", "in.csv"))
         other = self.write("other.csv", "id,code\n1,A\n")
         self.assertIn("one at a time", self.refusal(names(1), other, "--rejects", "bad"))
         self.assertEqual(self.links(), [])
+
+
+class RowsTest(FilesTestCase):
+    def test_lines_that_look_like_rows_are_one_cell_only_when_told(self) -> None:
+        text = 'id,name\n1,"5 inch\n2,Bob\n3,2 inch"\n4,"1 High St\nLeeds, UK"\n'
+        self.assertEqual(self.load(text)[1:], ["4 CREATED"])
+        self.assertEqual(self.links(), ["crm:4"])
+        self.assertEqual(self.load(text, "--multiline"), ["1 CREATED", "4 UNCHANGED"])
+
+    def test_blank_cells_past_the_end_are_read_unless_the_row_may_have_shifted(self) -> None:
+        self.assertEqual(self.load("id,name,code\n1,A,X\n2,B,Y,,\n3,Hale, Sons,\n4,1,234,\n"),
+                         ["1 CREATED", "2 CREATED", "3 PARSE_FAILURE", "4 PARSE_FAILURE"])
+        self.assertEqual(self.load("id,name,code\n5,A,\n6,Hale,Sons,\n"),
+                         ["5 CREATED", "6 PARSE_FAILURE"])
+
+    def test_a_spreadsheets_text_formula_is_its_text(self) -> None:
+        self.load('id,code,name\n="01",="007",="a"&"b"\n')
+        self.assertEqual(self.fields("crm:01"), {"code": "007", "name": '="a"&"b"'})
+
+    def test_a_file_may_have_no_header(self) -> None:
+        self.assertEqual(self.load("1;A\n2;B\n", "--header-line", "0", "--map", "#1=id",
+                                   "--map", "#2=name"), ["1 CREATED", "2 CREATED"])
+        self.assertIn("no row starts here", self.refusal(names(1), "--header-line", "9"))
 
 
 class ColumnsTest(FilesTestCase):

@@ -239,6 +239,75 @@ class SuggestedModelTest(LearningTestCase):
         self.assertEqual(figures["f1"], self.f1(self.hub_links()))
 
 
+class DoubtfulFilesTest(LearningTestCase):
+    def values(self, text: str, *words: str) -> list[Json]:
+        done = self.ingot.run("dedupe", self.write("in.csv", text), *words)
+        return [{key: value for key, value in record.items() if key != "id" and key[0] != "_"}
+                for record in json_lines(done.stdout)]
+
+    def refusal(self, text: str, *words: str) -> str:
+        return self.ingot.run("dedupe", self.write("in.csv", text), *words, exits=(1,)).stderr
+
+    def test_a_failure_leaves_the_outputs_as_they_were(self) -> None:
+        keep = self.write("keep.csv", "precious")
+        self.refusal("id,name\n", "--out", keep)
+        self.refusal("id,name\n1,Ann\n", "--links", keep, "--out", "no/such.csv")
+        self.assertEqual(self.read_csv(keep), [["precious"]])
+
+    def test_rows_that_differ_cannot_share_an_id(self) -> None:
+        text = "id,name\n1,Ann Lee\n1,Bob Ray\n"
+        self.assertIn('line 3: the id "1" is also on line 2', self.refusal(text))
+        self.assertIn("also on line 2", self.ingot.run("suggest", "in.csv").stderr)
+        self.assertEqual(len(self.values(text, "--ignore", "id")), 2)
+        other = self.write("other.csv", "name;id\nAnn Lee;1\n")
+        self.assertIn("of in.csv", self.refusal("id,name\n1,Cy\n", other, "--source", "s"))
+        self.assertEqual(len(self.values("id,name\n1,Ann Lee\n", other, "--source", "s")), 1)
+        self.assertEqual(self.values("id,name,_op\n1,Ann,\n1,Bob,UPSERT\n"), [{"name": "Bob"}])
+
+    def test_a_header_is_found_by_its_shape(self) -> None:
+        table = "Name,Email,City\nAnn,a@x.com,Leeds\n"
+        for title in ("", "Customer list\n", "Customer list,,\nExported by,Ann,\n"):
+            self.assertEqual(self.values(title + table),
+                             [{"name": "Ann", "email": "a@x.com", "city": "Leeds"}])
+        self.assertEqual(self.values("Company\nAcme\nBolt\nCog\nDyn, Inc\n")[0],
+                         {"company": "Acme"})
+
+    def test_a_doubtful_header_needs_its_line(self) -> None:
+        for text, line, rows in (("Company\nAcme\nDyn, Inc\nEel, Ltd\nFig, Ltd\n", "1", 4),
+                                 ("Ann Lee,a@x.com\nBob Ray,b@x.com\n", "0", 2),
+                                 ("Ann Lee,Leeds\nBob Ray,York\nCy Fox,Leeds\n", "0", 3),
+                                 ("Report,May\nName,Email\nAnn,a@x.com\nBob,b@y.org\n", "2", 2)):
+            with self.subTest(text):
+                self.assertIn("--header-line", self.refusal(text))
+                found = self.values(text, "--header-line", line)
+                self.assertEqual([bool(values) for values in found], [True] * rows)
+
+    def test_dotted_text_is_a_number_only_beyond_doubt(self) -> None:
+        text = "id;ip;sum\n1;192.168.100.200;1.100.200\n2;172.168.100.201;2,5\n"
+        first = self.values(text)[0]
+        self.assertEqual((first["ip"], first["sum"]), ("192.168.100.200", "1100200"))
+        self.assertEqual(str(self.values(text, "--decimal", "ip=comma")[0]["ip"]), "192168100200")
+
+    def test_suggest_says_what_will_not_load(self) -> None:
+        self.rows[1][self.rows[0].index("phone")] = "4.47911E+11"
+        nested = '{"id":1,"a":{"b":"x"}}\n{"id":2,"a":"y"}\n{"id":3,"a":{"b":{"c":1}}}\n'
+        for name, text, says, lost in (
+                ("a.csv", csv_text(self.rows), "quarantine 1 row whose phone", 1),
+                ("b.csv", "_source,id,name\nCRM Export,1,Ann\nERP,1,Bob\n", "quarantine its", 1),
+                ("c.json", nested, "2 rows could not be read", 2)):
+            with self.subTest(name):
+                hub = Ingot(self.folder, ("--data", name + ".hub"))
+                done = self.ingot.run("suggest", self.write(name, text), "--domain", "d")
+                self.assertIn(says, done.stderr)
+                hub.run("apply", self.write("model.yaml", done.stdout))
+                summary = json.loads(hub.run("load", "d", name, "--json", exits=(3,)).stdout)
+                self.assertEqual(summary["outcomes"]["QUARANTINED"], lost)
+
+    def test_a_wrapper_is_pointed_out(self) -> None:
+        wrapped = self.write("w.json", '{"data":[{"id":1},{"id":2}],"count":2}')
+        self.assertIn('"data" only wraps the rows', self.ingot.run("suggest", wrapped).stderr)
+
+
 class EvaluateTest(LearningTestCase):
     def test_counts_pairs_and_names_the_worst(self) -> None:
         self.ingot.run("apply", self.write("model.yaml", """
