@@ -10,8 +10,10 @@
 #include <cstdlib>
 #include <deque>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "base/loopback.h"
 #include "google/protobuf/descriptor.h"
 
 namespace ingot::client {
@@ -42,11 +44,6 @@ absl::Status FromGrpc(const grpc::Status& status) {
     return {code, "the server does not offer this call; is it an Ingot hub of this version?"};
   }
   return {code, status.error_message()};
-}
-
-bool IsLoopback(absl::string_view address) {
-  return absl::StartsWith(address, "127.") || absl::StartsWith(address, "[::1]") ||
-         absl::StartsWithIgnoreCase(address, "localhost:");
 }
 
 }  // namespace
@@ -173,7 +170,8 @@ absl::StatusOr<bool> Stream::Receive(Message& response) { return call_->Receive(
 absl::StatusOr<Connection> Connection::Dial(const std::string& address) {
   grpc::ChannelArguments arguments;
   // gRPC would send even these to the proxy in `https_proxy`.
-  if (IsLoopback(address)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  const std::string host = absl::AsciiStrToLower(address.substr(0, address.rfind(':')));
+  if (IsLoopbackHost(host)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   auto channel = grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
   const auto deadline = std::chrono::system_clock::now() + kConnectTimeout;
   for (auto state = channel->GetState(true); state != GRPC_CHANNEL_READY;
