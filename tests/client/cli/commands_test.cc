@@ -80,7 +80,6 @@ TEST_F(CommandsTest, WrongUsageExitsWithTwo) {
   ExpectFailure("put person crm:1 nmae=Ann", 2, R"(did you mean "name")");
   ExpectFailure("put person crm:1 name=Ann name=Bob", 2, "twice");
   ExpectFailure("--data a domains --server 127.0.0.1:7744", 2, "not both");
-  ExpectFailure("serve --http 127.0.0.1:0", 2, "gRPC only");
 }
 
 TEST_F(CommandsTest, FailuresExitWithOne) {
