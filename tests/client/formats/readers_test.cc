@@ -290,6 +290,7 @@ TEST_F(ReadersTest, ABadJsonLineSpoilsNoOther) {
 }
 
 TEST_F(ReadersTest, XmlReadsTheSameHoweverItIsSaved) {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): long documents span two literals.
   for (const std::string& text : Lines{
            "<batch><v><id>1</id><name>Zoë &amp; Co</name></v><v><id>2</id></v></batch>",
            "\uFEFF<?xml version='1.0'?>\r\n<!-- c -->\r\n<batch>\r\n <v>\r\n  <ID>\r\n 1 </ID>"
@@ -304,6 +305,7 @@ TEST_F(ReadersTest, XmlReadsTheSameHoweverItIsSaved) {
     EXPECT_THAT(Read("unnamed", text), ElementsAre("1 name=Zoë & Co", "2")) << text.substr(0, 200);
   }
   EXPECT_THAT(Read("v.xml", "<batch/>"), ElementsAre());
+  // NOLINTEND(bugprone-suspicious-missing-comma)
 }
 
 TEST_F(ReadersTest, XmlIsReadAcrossTheEdgesOfItsPieces) {

@@ -211,6 +211,7 @@ TEST(Train, LinkingOnArrivalComesCloseToTheWholePass) {
     records.Place(growing, i);
   }
   std::vector<Number> groups;
+  groups.reserve(records.record_of.size());
   for (const auto& [entity, record] : records.record_of) groups.push_back(record);
   EXPECT_GT(PairwiseF1(groups, data.truth), PairwiseF1(Cluster(whole).group_of, data.truth) - 0.03);
 }
