@@ -59,7 +59,6 @@ absl::Status BatchGetRecords(Hub& hub, const v1::BatchGetRecordsRequest& request
         "ask for at most ", limits::kPageSize, " refs, of ", limits::kPageBytes, " bytes in all"));
   }
   return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
-    response.Clear();
     response.set_sequence(txn.sequence());
     ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
     ASSIGN_OR_RETURN(PageBudget budget, PageBudget::For(limits::kPageSize));
