@@ -1,4 +1,4 @@
-// What every engine checks before it writes a commit.
+// What every engine checks before it writes.
 #pragma once
 
 #include <cstdint>
@@ -14,5 +14,13 @@ inline constexpr absl::string_view kLowestKey = "\x01";
 
 // The refusal that Store::Commit owes its caller when the store is at `current`, if any.
 absl::Status CheckCommit(uint64_t current, uint64_t expected, uint64_t next, const Batch& batch);
+
+// InvalidArgument if a key breaks the rules of a Batch.
+absl::Status CheckKeys(const Batch& batch);
+
+// The refusals of a Draft.
+absl::Status CatalogNotEmpty();
+absl::Status BegunTwice(absl::string_view domain);
+absl::Status NothingBegun();
 
 }  // namespace ingot::storage

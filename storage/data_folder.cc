@@ -103,6 +103,10 @@ class DataFolder final : public Catalog {
     return engine_.Open(home / kGeneration);
   }
 
+  absl::StatusOr<std::unique_ptr<Draft>> StartDraft() override {
+    return absl::UnimplementedError("a data folder takes no draft yet");
+  }
+
  private:
   // Builds the store aside, so that whatever is in domains/ was once whole.
   absl::Status Create(const Path& home) {

@@ -16,6 +16,10 @@ namespace {
 // Null for a deleted key. Shared, so that a reader can use it outside the lock.
 using Value = std::shared_ptr<const std::string>;
 
+Value Share(const std::optional<std::string>& value) {
+  return value ? std::make_shared<const std::string>(*value) : nullptr;
+}
+
 // The values of one key, by the sequence of the commit that wrote each.
 class Versions {
  public:
@@ -104,15 +108,49 @@ class MemoryStore final : public Store {
     const uint64_t oldest = contents_.snapshots.empty() ? next : *contents_.snapshots.begin();
     for (const auto& [key, value] : batch.changes) {
       Versions& versions = contents_.keys[key];
-      versions.Set(next, value ? std::make_shared<const std::string>(*value) : nullptr);
+      versions.Set(next, Share(value));
       versions.ForgetBefore(oldest);
     }
     contents_.sequence = next;
     return absl::OkStatus();
   }
 
+  absl::Status Purge() override { return absl::OkStatus(); }  // It has no files.
+
  private:
   Contents& contents_;
+};
+
+using Stores = std::map<std::string, Contents>;
+
+class MemoryDraft final : public Draft {
+ public:
+  explicit MemoryDraft(Stores& adopted) : adopted_(adopted) {}
+
+  absl::Status Begin(const std::string& domain, uint64_t sequence) override {
+    if (stores_.contains(domain)) return BegunTwice(domain);
+    last_ = &stores_[domain];
+    last_->sequence = sequence;
+    return absl::OkStatus();
+  }
+
+  absl::Status Add(const Batch& part) override {
+    if (last_ == nullptr) return NothingBegun();
+    RETURN_IF_ERROR(CheckKeys(part));
+    for (const auto& [key, value] : part.changes) last_->keys[key].Set(0, Share(value));
+    return absl::OkStatus();
+  }
+
+  absl::Status Adopt() override {
+    if (!adopted_.empty()) return CatalogNotEmpty();
+    adopted_.swap(stores_);
+    return absl::OkStatus();
+  }
+
+ private:
+  Stores& adopted_;
+  Stores stores_;
+  Contents* last_ = nullptr;
 };
 
 class MemoryCatalog final : public Catalog {
@@ -128,8 +166,13 @@ class MemoryCatalog final : public Catalog {
     return std::make_unique<MemoryStore>(domains_[domain]);
   }
 
+  absl::StatusOr<std::unique_ptr<Draft>> StartDraft() override {
+    if (!domains_.empty()) return CatalogNotEmpty();
+    return std::make_unique<MemoryDraft>(domains_);
+  }
+
  private:
-  std::map<std::string, Contents> domains_;
+  Stores domains_;
 };
 
 }  // namespace
