@@ -61,6 +61,8 @@ class FaultyStore : public storage::Store {
     return left > 0 ? absl::OkStatus() : absl::UnavailableError("the disk failed");
   }
 
+  absl::Status Purge() override { return real_->Purge(); }
+
  private:
   const std::unique_ptr<Store> real_;
   Fault& fault_;
@@ -78,6 +80,10 @@ class HubTest::FaultyCatalog : public storage::Catalog {
   absl::StatusOr<std::unique_ptr<storage::Store>> Open(const std::string& domain) override {
     ASSIGN_OR_RETURN(auto store, real_->Open(domain));
     return std::make_unique<FaultyStore>(std::move(store), fault);
+  }
+
+  absl::StatusOr<std::unique_ptr<storage::Draft>> StartDraft() override {
+    return real_->StartDraft();
   }
 
   Fault fault;
@@ -105,7 +111,7 @@ void HubTest::Restart() {
   catalog_ = std::make_unique<FaultyCatalog>(folder_.Path("data"));
   Surroundings surroundings = Surroundings::Real();
   surroundings.clock = [this] { return absl::FromUnixMicros(now_); };
-  server_ = Server::Start(*catalog_, "127.0.0.1:0", std::move(surroundings)).value();
+  server_ = Server::Start(*catalog_, {.listen = "127.0.0.1:0", .surroundings = surroundings}).value();
   connection_ = Dial();
 }
 
