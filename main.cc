@@ -26,8 +26,9 @@ absl::StatusOr<cli::LocalHub> StartHub(const cli::HubOptions& options) {
   ASSIGN_OR_RETURN(running->catalog,
                    options.in_memory ? storage::MakeMemoryCatalog()
                                      : storage::OpenDataFolder(options.data_folder, if_missing));
+  const Log log(LevelNamed(options.log_level), options.log);
   ASSIGN_OR_RETURN(running->server,
-                   Server::Start(*running->catalog, options.listen, Surroundings::Real()));
+                   Server::Start(*running->catalog, {options.listen, options.tls, log}));
   running->channel = running->server->InProcessChannel();
   return cli::LocalHub{{running, running->channel.get()}, running->server->address()};
 }

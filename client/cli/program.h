@@ -7,6 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "base/tls.h"
 
 namespace grpc {
 class Channel;
@@ -19,6 +20,9 @@ struct HubOptions {
   bool create = false;  // Whether a missing folder is made. Only `serve` and `apply` ask for that.
   std::string listen;   // HOST:PORT, or empty to serve this process alone.
   bool in_memory = false;  // With no folder, for calls that store nothing.
+  tls::Serving tls;
+  std::string log_level;
+  std::function<void(absl::string_view)> log;  // Gets each line. If unset, there is no log.
 };
 
 // A hub inside this process. Dropping the last copy of `channel` finishes the calls in flight and

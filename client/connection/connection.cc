@@ -9,11 +9,14 @@
 #include <chrono>
 #include <cstdlib>
 #include <deque>
+#include <filesystem>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/loopback.h"
+#include "base/tls.h"
 #include "google/protobuf/descriptor.h"
 
 namespace ingot::client {
@@ -46,13 +49,36 @@ absl::Status FromGrpc(const grpc::Status& status) {
   return {code, status.error_message()};
 }
 
+absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Secure(const std::string& folder) {
+  grpc::SslCredentialsOptions options;
+  if (folder.empty()) return grpc::SslCredentials(options);
+  const std::filesystem::path files = folder;
+  ASSIGN_OR_RETURN(options.pem_root_certs, tls::ReadCredential(files / tls::kAuthority));
+  if (std::error_code error; exists(files / tls::kClient, error)) {
+    ASSIGN_OR_RETURN(options.pem_cert_chain, tls::ReadCredential(files / tls::kClient));
+    ASSIGN_OR_RETURN(options.pem_private_key, tls::ReadCredential(files / tls::kClientKey));
+  }
+  return grpc::SslCredentials(options);
+}
+
+absl::Status NoAnswer(const std::string& address, bool is_plain) {
+  return absl::UnavailableError(absl::StrCat(
+      "no hub answers at ", address,
+      is_plain
+          ? "; check the address, give --tls DIR if it has TLS, or start one with `ingot serve`"
+          : " over TLS; check the address, that its certificate is for that host, and that "
+            "--tls DIR has its ca.pem, and a client.pem if it asks for one"));
+}
+
 }  // namespace
 
 // An operation's tag is the address of the flag that says that it is under way.
 class Stream::Call {
  public:
-  Call(std::shared_ptr<grpc::Channel> channel, const std::string& method)
+  Call(std::shared_ptr<grpc::Channel> channel, const std::string& token, const std::string& method)
       : stub_(std::move(channel)), rpc_(stub_.PrepareCall(&context_, method, &queue_)) {
+    // gRPC aborts on a header that is not printable. No token is changed by this.
+    if (!token.empty()) context_.AddMetadata("authorization", "Bearer " + absl::CHexEscape(token));
     rpc_->StartCall(Begin(writing_));
     Await(writing_);
     rpc_->Read(&incoming_, Begin(reading_));
@@ -154,8 +180,9 @@ class Stream::Call {
   bool finished_ = false;
 };
 
-Stream::Stream(std::shared_ptr<grpc::Channel> channel, const google::protobuf::Descriptor& request)
-    : call_(std::make_unique<Call>(std::move(channel), MethodPath(request))) {}
+Stream::Stream(std::shared_ptr<grpc::Channel> channel, const std::string& token,
+               const google::protobuf::Descriptor& request)
+    : call_(std::make_unique<Call>(std::move(channel), token, MethodPath(request))) {}
 
 Stream::~Stream() = default;
 
@@ -167,21 +194,24 @@ bool Stream::Ready() { return call_->Ready(); }
 
 absl::StatusOr<bool> Stream::Receive(Message& response) { return call_->Receive(response); }
 
-absl::StatusOr<Connection> Connection::Dial(const std::string& address) {
+absl::StatusOr<Connection> Connection::Dial(const std::string& address,
+                                            const Credentials& credentials) {
   grpc::ChannelArguments arguments;
   // gRPC would send even these to the proxy in `https_proxy`.
   const std::string host = absl::AsciiStrToLower(address.substr(0, address.rfind(':')));
   if (IsLoopbackHost(host)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  auto channel = grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+  const bool is_plain = IsLoopbackHost(host) && credentials.tls_folder.empty();
+  ASSIGN_OR_RETURN(const auto security,
+                   is_plain ? grpc::InsecureChannelCredentials() : Secure(credentials.tls_folder));
+  auto channel = grpc::CreateCustomChannel(address, security, arguments);
   const auto deadline = std::chrono::system_clock::now() + kConnectTimeout;
   for (auto state = channel->GetState(true); state != GRPC_CHANNEL_READY;
        state = channel->GetState(true)) {
     if (state == GRPC_CHANNEL_TRANSIENT_FAILURE || !channel->WaitForStateChange(state, deadline)) {
-      return absl::UnavailableError(absl::StrCat(
-          "no hub answers at ", address, "; check the address, or start one with `ingot serve`"));
+      return NoAnswer(address, is_plain);
     }
   }
-  return Connection(std::move(channel));
+  return Connection(std::move(channel)).As(credentials.token);
 }
 
 void QuietenGrpc() {

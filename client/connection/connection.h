@@ -17,11 +17,20 @@ class Channel;
 
 namespace ingot::client {
 
+// What a client shows to a hub. docs/access.md has the details.
+struct Credentials {
+  std::string token;  // Empty for none.
+  // The folder with the authority to trust, and perhaps the client's own certificate. With none,
+  // loopback is called without TLS, and any other host is checked against the system's authorities.
+  std::string tls_folder;
+};
+
 // One call, of any kind. It goes on taking answers while it sends, so neither side can stall the
 // other. Dropping it cancels the call. Not thread-safe.
 class Stream {
  public:
-  Stream(std::shared_ptr<grpc::Channel> channel, const google::protobuf::Descriptor& request);
+  Stream(std::shared_ptr<grpc::Channel> channel, const std::string& token,
+         const google::protobuf::Descriptor& request);
   ~Stream();
 
   // Returns once the message is on its way. False if the call is over; Receive then says why.
@@ -56,7 +65,15 @@ class Connection {
   explicit Connection(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
 
   // Fails if no hub answers at HOST:PORT.
-  static absl::StatusOr<Connection> Dial(const std::string& address);
+  static absl::StatusOr<Connection> Dial(const std::string& address,
+                                         const Credentials& credentials = {});
+
+  // The same connection, for the holder of another token, or of none if it is empty.
+  Connection As(std::string token) const {
+    Connection other(channel_);
+    other.token_ = std::move(token);
+    return other;
+  }
 
   // Calls an RPC that has one answer.
   template <typename Response>
@@ -72,7 +89,7 @@ class Connection {
   // Calls an RPC that streams its answers, and stops at the first error that `take` returns.
   template <typename Response, typename Take>
   absl::Status ForEach(const google::protobuf::Message& request, Take take) const {
-    Stream stream(channel_, *request.GetDescriptor());
+    Stream stream(channel_, token_, *request.GetDescriptor());
     if (stream.Send(request)) stream.CloseSend();
     return stream.ForEach<Response>(take);
   }
@@ -80,11 +97,12 @@ class Connection {
   // Starts an RPC that streams both ways.
   template <typename Request>
   std::unique_ptr<Stream> Open() const {
-    return std::make_unique<Stream>(channel_, *Request::descriptor());
+    return std::make_unique<Stream>(channel_, token_, *Request::descriptor());
   }
 
  private:
   std::shared_ptr<grpc::Channel> channel_;
+  std::string token_;
 };
 
 // Keeps gRPC's own log off the terminal, unless GRPC_VERBOSITY asks for it.

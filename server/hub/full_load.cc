@@ -46,7 +46,7 @@ absl::Status FullLoad::Note(Transaction& txn, const v1::IncorporateRequest& batc
     }
     sources_.insert(source);
     // Should two keys ever collide, an entity is spared, which is the safe way to be wrong.
-    for (const EntityNumber number : txn.index().Find(txn.LinkKey(source, entity.id()))) {
+    for (const EntityNumber number : txn.index().Find(LinkKey(txn.hasher(), source, entity.id()))) {
       if (number < named_.size()) named_[number] = true;
     }
   }

@@ -100,7 +100,7 @@ absl::StatusOr<std::vector<Hit>> Search::Confirm(std::vector<Hint>& hints) {
       settled = hint.record;
       continue;
     }
-    const Rows rows = txn_.rules().RowsOf(*hint.pass, Role::kCandidate, *placed.entity);
+    const Rows rows = txn_.rules().RowsOf(*hint.pass, Stance::kCandidate, *placed.entity);
     if (absl::c_any_of(rows, [&](const Row& row) { return Passes(*hint.pass, *hint.row, row); })) {
       settled = hint.record;
       hits.push_back({placed.record, hint.entity});

@@ -42,6 +42,15 @@ struct Head {
 
   Nanos oldest_answer = 0;  // Or 0 if none is stored.
   std::optional<Migration> migration;
+
+  // Rises when an erasure or a pruning changes what is stored without a log entry for each change.
+  // All that was derived from the records or the log is then out of date.
+  uint64_t rewrites = 0;
+  bool owes_purge = false;  // Whether the store's files may still hold what was erased.
+  int64_t blocked = 0;      // How many erased entities may not come again.
+  // The feed up to this sequence is gone, as are reads of the moments before it.
+  uint64_t pruned_through = 0;
+  Nanos pruned_time = 0;
 };
 
 template <class Io>
@@ -54,7 +63,8 @@ void Code(Io& io, Head& head) {
   io(head.secret, head.model_version, head.clock, head.next_field, head.next_record,
      head.next_entity, head.next_quarantine, head.next_review, head.active_records,
      head.linked_entities, head.quarantined, head.waiting, head.reviews, head.first_index,
-     head.next_index, head.index_changes, head.oldest_answer, head.migration);
+     head.next_index, head.index_changes, head.oldest_answer, head.migration, head.rewrites,
+     head.owes_purge, head.blocked, head.pruned_through, head.pruned_time);
 }
 
 }  // namespace ingot

@@ -29,6 +29,8 @@ enum class Action : uint8_t {
   kRestore,
   kRekey,
   kRematch,
+  kErase,
+  kPrune,
 };
 
 // Who made a version, and how.
@@ -37,6 +39,7 @@ struct Authorship {
   std::string by;
   std::string reason;
   RecordNumber other = 0;  // The other record of a merge, unmerge or unlink.
+  std::string caller;      // The transaction sets it.
 };
 
 struct LogEntry {

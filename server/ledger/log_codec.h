@@ -15,8 +15,8 @@ template <class Io>
 void Code(Io& io, LogEntry& entry) {
   io(entry.record, entry.version, entry.time, entry.model_version, entry.before, entry.after,
      entry.previous, entry.leap, entry.authorship.action, entry.authorship.by,
-     entry.authorship.reason, entry.authorship.other, entry.diff.linked, entry.diff.unlinked,
-     entry.diff.cells, entry.diff.collections, entry.image);
+     entry.authorship.reason, entry.authorship.other, entry.authorship.caller, entry.diff.linked,
+     entry.diff.unlinked, entry.diff.cells, entry.diff.collections, entry.image);
 }
 
 }  // namespace ingot

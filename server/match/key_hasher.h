@@ -22,6 +22,7 @@ enum class KeyKind : uint8_t {
   kRequest = 8,      // A request id. Not in the index, but in a stored key.
   kRecordId = 9,     // Not a key: scrambles record numbers.
   kPageToken = 10,   // Not a key: tells a page token from other text.
+  kBlocked = 11,     // Source and id of an erased entity, which may not come again.
 };
 
 // Hashes with a domain's own secret, so that the index and the stored keys hold no values. The

@@ -14,15 +14,15 @@
 namespace ingot {
 namespace {
 
-const Field& FieldOf(const Test& test, Role role) {
-  return role == Role::kSeeker ? *test.seeker : *test.candidate;
+const Field& FieldOf(const Test& test, Stance stance) {
+  return stance == Stance::kSeeker ? *test.seeker : *test.candidate;
 }
 
 // The collections that a pass reads, each once.
-absl::InlinedVector<const Field*, 2> CollectionsOf(const Pass& pass, Role role) {
+absl::InlinedVector<const Field*, 2> CollectionsOf(const Pass& pass, Stance stance) {
   absl::InlinedVector<const Field*, 2> collections;
   for (const Test& test : pass.tests) {
-    const Field* top = &FieldOf(test, role).top();
+    const Field* top = &FieldOf(test, stance).top();
     if (top->is_collection() && !absl::c_linear_search(collections, top))
       collections.push_back(top);
   }
@@ -63,7 +63,7 @@ const v1::Rule& Rules::RuleOf(const Pass& pass) const {
 MaybeProblem Rules::CheckSize(const Entity& entity) const {
   for (const Pass& pass : passes_) {
     size_t combinations = 1;
-    for (const Field* collection : CollectionsOf(pass, Role::kSeeker)) {
+    for (const Field* collection : CollectionsOf(pass, Stance::kSeeker)) {
       combinations *= std::max<size_t>(
           1, absl::c_count_if(ItemsOf(entity, *collection), std::mem_fn(&ItemState::held)));
       if (combinations <= limits::kRuleCombinations) continue;
@@ -84,24 +84,24 @@ std::string Rules::Normalized(const Field& field, absl::string_view value) const
   return normal;
 }
 
-Rows Rules::RowsOf(const Pass& pass, Role role, const Entity& entity, bool partial) const {
+Rows Rules::RowsOf(const Pass& pass, Stance stance, const Entity& entity, bool partial) const {
   Rows rows(1, Row(pass.tests.size()));
   for (size_t i = 0; i < pass.tests.size(); ++i) {
-    const Field& field = FieldOf(pass.tests[i], role);
+    const Field& field = FieldOf(pass.tests[i], stance);
     if (field.top().is_collection()) continue;
     const Statement* statement = FindSorted(entity.statements, &Statement::field, field.number);
     if (statement != nullptr) rows[0][i] = Normalized(field, statement->value);
     if (rows[0][i].empty() && !partial) return {};
   }
 
-  for (const Field* collection : CollectionsOf(pass, role)) {
+  for (const Field* collection : CollectionsOf(pass, stance)) {
     Rows combined;
     for (const ItemState& item : ItemsOf(entity, *collection)) {
       if (!item.held()) continue;
       for (Row row : rows) {
         bool whole = true;
         for (size_t i = 0; i < pass.tests.size(); ++i) {
-          const Field& field = FieldOf(pass.tests[i], role);
+          const Field& field = FieldOf(pass.tests[i], stance);
           if (&field.top() != collection) continue;
           row[i] = Normalized(field, ValueIn(item, field));
           whole &= !row[i].empty();
@@ -117,7 +117,7 @@ Rows Rules::RowsOf(const Pass& pass, Role role, const Entity& entity, bool parti
 Features Rules::FeaturesOf(const Entity& entity) const {
   Features features;
   features.reserve(passes_.size());
-  for (const Pass& pass : passes_) features.push_back(RowsOf(pass, Role::kSeeker, entity));
+  for (const Pass& pass : passes_) features.push_back(RowsOf(pass, Stance::kSeeker, entity));
   return features;
 }
 
@@ -131,7 +131,7 @@ std::vector<Posting> Rules::PostingsOf(const Entity& entity, const Features& fea
     if (IsSymmetric(pass)) {
       file(features[i]);
     } else {
-      file(RowsOf(pass, Role::kCandidate, entity));
+      file(RowsOf(pass, Stance::kCandidate, entity));
     }
   }
   SortUnique(postings);

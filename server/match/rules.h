@@ -39,7 +39,7 @@ struct Pass {
   IndexKey seed;            // Equal for passes that file the same postings.
 };
 
-enum class Role { kSeeker, kCandidate };
+enum class Stance { kSeeker, kCandidate };
 
 // An entity's normalised value for each test of a pass. An entity has a row for each item that
 // the pass reads, so members of one collection agree within one item.
@@ -71,7 +71,7 @@ class Rules {
   std::string Normalized(const Field& field, absl::string_view value) const;
 
   // Leaves out rows that lack a value, unless `partial`.
-  Rows RowsOf(const Pass& pass, Role role, const Entity& entity, bool partial = false) const;
+  Rows RowsOf(const Pass& pass, Stance stance, const Entity& entity, bool partial = false) const;
   Features FeaturesOf(const Entity& entity) const;
 
   // What the index files for an entity: sorted, and each once.

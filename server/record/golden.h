@@ -41,6 +41,7 @@ enum class State : uint8_t {
   kActive,
   kEnded,
   kMerged,
+  kErased,  // Nothing is left of it but its number.
 };
 
 struct Golden {

@@ -10,7 +10,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/arena.h"
+#include "base/limits.h"
+#include "base/status_macros.h"
 #include "server/hub/intake.h"
+#include "server/rpc/call.h"
 
 namespace ingot {
 namespace {
@@ -34,8 +37,11 @@ struct Exchange {
 // gRPC's threads only note events. The stream's own thread does the work.
 class Stream : public IncorporateReactor {
  public:
-  explicit Stream(Backend& backend) : backend_(backend), intake_(backend.hub) {
-    std::thread([this] { Finish(backend_.Answer(Run())); }).detach();
+  Stream(Backend& backend, grpc::CallbackServerContext& context)
+      : backend_(backend),
+        call_(backend, context, *v1::IncorporateStreamRequest::descriptor()),
+        intake_(call_.hub()) {
+    std::thread([this] { Finish(call_.Finish(Run())); }).detach();
   }
 
   void OnReadDone(bool ok) override { Note(read_, ok); }
@@ -52,6 +58,8 @@ class Stream : public IncorporateReactor {
   enum class Event { kNone, kSettled, kStopping, kRead, kEndOfInput };
 
   absl::Status Run() {
+    // Or callers with no token could take up all the streams.
+    RETURN_IF_ERROR(call_.Authenticate());
     ReadNext();
     while (open_ || !in_flight_.empty()) {
       switch (AwaitEvent()) {
@@ -96,6 +104,9 @@ class Stream : public IncorporateReactor {
   }
 
   void SubmitNewest() {
+    if (absl::Status refusal = call_.Admit(*incoming_->request); !refusal.ok()) {
+      return Close(std::move(refusal));
+    }
     Exchange& exchange = *in_flight_.emplace_back(std::move(incoming_));
     ReadNext();
     exchange.batch.emplace(*exchange.request, *exchange.response);
@@ -107,6 +118,7 @@ class Stream : public IncorporateReactor {
     in_flight_.pop_front();
     failure_.Update(intake_.Conclude(*exchange->batch));
     if (failure_.ok()) {
+      backend_.metrics.CountOutcomes(exchange->request->batch(), exchange->response->batch());
       StartWrite(exchange->response);
       const auto is_written = [this] { return written_.has_value(); };
       const absl::MutexLock lock(&backend_.mutex, absl::Condition(&is_written));
@@ -127,6 +139,7 @@ class Stream : public IncorporateReactor {
   }
 
   Backend& backend_;
+  Call call_;
   Intake intake_;
   std::unique_ptr<Exchange> incoming_;  // Outlives a read that the end of the call cuts short.
   std::deque<std::unique_ptr<Exchange>> in_flight_;
@@ -146,7 +159,7 @@ class Refusal : public IncorporateReactor {
 
 }  // namespace
 
-IncorporateReactor* StartIncorporateStream(Backend& backend) {
+IncorporateReactor* StartIncorporateStream(Backend& backend, grpc::CallbackServerContext& context) {
   const absl::MutexLock lock(&backend.mutex);
   if (backend.write_streams == limits::kOpenWriteStreams) {
     return new Refusal({grpc::StatusCode::RESOURCE_EXHAUSTED,
@@ -154,7 +167,7 @@ IncorporateReactor* StartIncorporateStream(Backend& backend) {
                                      " streams of writes at once; try again later")});
   }
   ++backend.write_streams;
-  return new Stream(backend);
+  return new Stream(backend, context);
 }
 
 }  // namespace ingot

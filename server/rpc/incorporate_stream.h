@@ -15,6 +15,6 @@ using IncorporateReactor =
 // Reads and converts each batch while those before it are written, and answers in order. A sender
 // that runs ahead is not read until there is room. When the server stops, the batches that were
 // taken are answered first. The reactor deletes itself.
-IncorporateReactor* StartIncorporateStream(Backend& backend);
+IncorporateReactor* StartIncorporateStream(Backend& backend, grpc::CallbackServerContext& context);
 
 }  // namespace ingot

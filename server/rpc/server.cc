@@ -8,16 +8,18 @@
 #include <grpcpp/server_builder.h>
 
 #include <chrono>
-#include <cstdint>
+#include <mutex>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/notification.h"
+#include "base/address.h"
+#include "base/limits.h"
 #include "base/loopback.h"
 #include "base/status_macros.h"
 #include "grpc/health/v1/health.pb.h"
+#include "server/rpc/backend.h"
 #include "server/rpc/services.h"
 
 namespace ingot {
@@ -26,24 +28,35 @@ namespace {
 // After this, calls that still wait for their client are cancelled.
 constexpr std::chrono::seconds kGrace(10);
 
-// The host of HOST:PORT, if the hub may listen there.
-absl::StatusOr<std::string> LoopbackHost(const std::string& listen) {
-  const size_t colon = listen.rfind(':');
-  uint32_t port = 0;
-  if (colon == std::string::npos || !absl::SimpleAtoi(listen.substr(colon + 1), &port) ||
-      port > UINT16_MAX) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("cannot listen on \"", listen, "\": give HOST:PORT, such as 127.0.0.1:7744"));
+absl::Status NotSecured(const std::string& listen, absl::string_view lack) {
+  return absl::FailedPreconditionError(absl::StrCat(
+      "will not listen on ", listen, " without ", lack,
+      ", since other machines can reach it; `ingot secure --host NAME` makes certificates and a "
+      "token"));
+}
+
+absl::StatusOr<Address> CheckListen(const ServerOptions& options) {
+  const std::optional<Address> address = Address::Parse(options.listen);
+  if (!address) {
+    return absl::InvalidArgumentError(absl::StrCat("cannot listen on \"", options.listen,
+                                                   "\": give HOST:PORT, such as 127.0.0.1:7744"));
   }
-  std::string host = listen.substr(0, colon);
-  if (!IsLoopbackHost(host)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("will not listen on ", listen,
-                     ": calls are neither encrypted nor authenticated, so the "
-                     "hub serves loopback addresses only, such as 127.0.0.1:",
-                     port));
+  if (!IsLoopbackHost(address->host) && !options.tls.on())
+    return NotSecured(options.listen, "--tls");
+  return *address;
+}
+
+absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> Credentials(const tls::Serving& serving) {
+  if (!serving.on()) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions options;
+  auto& own = options.pem_key_cert_pairs.emplace_back();
+  ASSIGN_OR_RETURN(own.cert_chain, tls::ReadCredential(serving.Path(tls::kServer)));
+  ASSIGN_OR_RETURN(own.private_key, tls::ReadCredential(serving.Path(tls::kServerKey)));
+  if (serving.mutual) {
+    ASSIGN_OR_RETURN(options.pem_root_certs, tls::ReadCredential(serving.Path(tls::kAuthority)));
+    options.client_certificate_request = GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
   }
-  return host;
+  return grpc::SslServerCredentials(options);
 }
 
 // Both switches are for the whole process.
@@ -59,13 +72,14 @@ void EnableStandardServices() {
 
 class GrpcServer : public Server {
  public:
-  explicit GrpcServer(std::unique_ptr<Hub> hub)
-      : hub_(std::move(hub)),
-        backend_{*hub_, [this] { ReportHealth(); }},
+  GrpcServer(std::unique_ptr<Domains> domains, const ServerOptions& options)
+      : domains_(std::move(domains)),
+        backend_{*domains_, options.listen.empty(), options.log, [this] { ReportHealth(); }},
         services_(MakeServices(backend_)) {}
 
   ~GrpcServer() override {
     if (server_ == nullptr) return;
+    backend_.log.Write(Level::kInfo, "stopping", {});
     {
       const absl::MutexLock lock(&backend_.mutex);
       backend_.stopping = true;
@@ -74,8 +88,14 @@ class GrpcServer : public Server {
     server_->Shutdown(std::chrono::system_clock::now() + kGrace);
   }
 
-  // `host` is that of `listen`.
-  absl::Status Listen(const std::string& listen, const std::string& host) {
+  // `host` is that of the options' `listen`.
+  absl::Status Listen(const ServerOptions& options, const std::string& host) {
+    const std::string& listen = options.listen;
+    if (!listen.empty()) {
+      ASSIGN_OR_RETURN(const auto tokens, backend_.tokens.Current());
+      if (tokens->empty() && !IsLoopbackHost(host)) return NotSecured(listen, "a token");
+    }
+    ASSIGN_OR_RETURN(const auto credentials, Credentials(options.tls));
     EnableStandardServices();
     grpc::ServerBuilder builder;
     for (const auto& service : services_) builder.RegisterService(service.get());
@@ -86,18 +106,19 @@ class GrpcServer : public Server {
     // With gRPC's default of two, a thread is made and ended for most calls under load.
     builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, limits::kServerThreads / 8);
     int port = 0;
-    if (!listen.empty()) builder.AddListeningPort(listen, grpc::InsecureServerCredentials(), &port);
+    if (!listen.empty()) builder.AddListeningPort(listen, credentials, &port);
     server_ = builder.BuildAndStart();
     if (server_ == nullptr) {
       return absl::UnavailableError(
-          absl::StrCat("cannot listen on ", listen, "; is another program using that port?"));
+          absl::StrCat("cannot listen on ", listen, "; is another program using that port",
+                       options.tls.on() ? ", or is the key not the certificate's?" : "?"));
     }
     if (!listen.empty()) address_ = absl::StrCat(host, ":", port);
-    for (const char* service :
-         {"ingot.v1.HubService", "ingot.v1.StewardService", "ingot.v1.QueueService",
-          "ingot.v1.QueryService", "ingot.v1.FeedService", "ingot.v1.LearningService"}) {
-      server_->GetHealthCheckService()->SetServingStatus(service, true);
+    for (const Policy& policy : Policies()) {
+      server_->GetHealthCheckService()->SetServingStatus(absl::StrCat("ingot.v1.", policy.service),
+                                                         true);
     }
+    backend_.log.Write(Level::kInfo, "started", {{"address", address_}});
     started_.Notify();
     return absl::OkStatus();
   }
@@ -110,15 +131,17 @@ class GrpcServer : public Server {
 
  private:
   void ReportHealth() {
-    if (hub_->healthy()) return;
+    if (domains_->healthy()) return;
     started_.WaitForNotification();
     server_->GetHealthCheckService()->SetServingStatus(false);
+    std::call_once(reported_, [this] { backend_.log.Write(Level::kError, "unwritable", {}); });
   }
 
-  const std::unique_ptr<Hub> hub_;
+  const std::unique_ptr<Domains> domains_;
   Backend backend_;
   const std::vector<std::unique_ptr<grpc::Service>> services_;
   absl::Notification started_;
+  std::once_flag reported_;
   std::unique_ptr<grpc::Server> server_;
   std::string address_;
 };
@@ -126,15 +149,14 @@ class GrpcServer : public Server {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(storage::Catalog& catalog,
-                                                      const std::string& listen,
-                                                      Surroundings surroundings) {
-  std::string host;
-  if (!listen.empty()) {
-    ASSIGN_OR_RETURN(host, LoopbackHost(listen));
+                                                      const ServerOptions& options) {
+  Address address;
+  if (!options.listen.empty()) {
+    ASSIGN_OR_RETURN(address, CheckListen(options));
   }
-  ASSIGN_OR_RETURN(auto hub, Hub::Open(catalog, std::move(surroundings)));
-  auto server = std::make_unique<GrpcServer>(std::move(hub));
-  RETURN_IF_ERROR(server->Listen(listen, host));
+  ASSIGN_OR_RETURN(auto domains, Domains::Open(catalog, options.surroundings));
+  auto server = std::make_unique<GrpcServer>(std::move(domains), options);
+  RETURN_IF_ERROR(server->Listen(options, address.host));
   return server;
 }
 

@@ -5,7 +5,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "server/hub/hub.h"
+#include "base/tls.h"
+#include "server/hub/domains.h"
+#include "server/monitor/log.h"
 #include "storage/catalog.h"
 
 namespace grpc {
@@ -14,13 +16,19 @@ class Channel;
 
 namespace ingot {
 
+struct ServerOptions {
+  // HOST:PORT, or empty to serve this process alone. Any host but loopback needs TLS and a token.
+  std::string listen;
+  tls::Serving tls;
+  Log log;
+  Surroundings surroundings = Surroundings::Real();
+};
+
 class Server {
  public:
-  // Opens the hub in `catalog`, which must outlive the server. `listen` is HOST:PORT on the
-  // loopback interface, or empty to serve this process alone.
+  // Opens the hub in `catalog`, which must outlive the server.
   static absl::StatusOr<std::unique_ptr<Server>> Start(storage::Catalog& catalog,
-                                                       const std::string& listen,
-                                                       Surroundings surroundings);
+                                                       const ServerOptions& options);
 
   // Takes no more calls, finishes those in flight, and closes the hub.
   virtual ~Server() = default;
@@ -28,7 +36,7 @@ class Server {
   // Where it listens, with the port that was chosen for port 0.
   virtual const std::string& address() const = 0;
 
-  // A channel that needs no network.
+  // A channel that needs no network. If the server listens, calls on it need a token as any do.
   virtual std::shared_ptr<grpc::Channel> InProcessChannel() = 0;
 };
 

@@ -17,6 +17,7 @@
 #include "server/query/stats.h"
 #include "server/query/versions.h"
 #include "server/rpc/incorporate_stream.h"
+#include "server/rpc/service.h"
 #include "server/rpc/waiting_calls.h"
 #include "server/steward/compare.h"
 #include "server/steward/edit.h"
@@ -29,28 +30,8 @@
 #include "server/steward/review_queue.h"
 #include "server/steward/train.h"
 
-// Each RPC is the hub's function of the same name.
-#define INGOT_UNARY(Name)                                                     \
-  grpc::Status Name(grpc::ServerContext*, const v1::Name##Request* request,   \
-                    v1::Name##Response* response) override {                  \
-    return backend_.Answer(::ingot::Name(backend_.hub, *request, *response)); \
-  }
-
-#define INGOT_STREAMING(Name)                                                         \
-  grpc::Status Name(grpc::ServerContext*, const v1::Name##Request* request,           \
-                    grpc::ServerWriter<v1::Name##Response>* writer) override {        \
-    return backend_.Answer(::ingot::Name(backend_.hub, *request, SenderTo(*writer))); \
-  }
-
 namespace ingot {
 namespace {
-
-template <class Writer>
-auto SenderTo(Writer& writer) {
-  return [&writer](const auto& message) {
-    return writer.Write(message) ? absl::OkStatus() : absl::CancelledError();
-  };
-}
 
 template <class Reader>
 auto ReceiverFrom(const grpc::ServerContext& context, Reader& reader) {
@@ -64,15 +45,6 @@ auto ReceiverFrom(const grpc::ServerContext& context, Reader& reader) {
   };
 }
 
-template <class Generated>
-class Backed : public Generated {
- public:
-  explicit Backed(Backend& backend) : backend_(backend) {}
-
- protected:
-  Backend& backend_;
-};
-
 class HubService final
     : public Backed<v1::HubService::WithCallbackMethod_IncorporateStream<v1::HubService::Service>> {
  public:
@@ -82,15 +54,23 @@ class HubService final
   INGOT_UNARY(ApplyModel)
   INGOT_UNARY(GetModel)
   INGOT_UNARY(ListModels)
-  INGOT_UNARY(Incorporate)
   INGOT_UNARY(GetRecord)
   INGOT_UNARY(BatchGetRecords)
   INGOT_UNARY(ListRecords)
   INGOT_STREAMING(ExportRecords)
   INGOT_STREAMING(GetHistory)
 
-  IncorporateReactor* IncorporateStream(grpc::CallbackServerContext*) override {
-    return StartIncorporateStream(backend_);
+  grpc::Status Incorporate(grpc::ServerContext* context, const v1::IncorporateRequest* request,
+                           v1::IncorporateResponse* response) override {
+    return Serve(backend_, *context, *request, [&](Hub& hub) {
+      absl::Status status = ::ingot::Incorporate(hub, *request, *response);
+      if (status.ok()) backend_.metrics.CountOutcomes(*request, *response);
+      return status;
+    });
+  }
+
+  IncorporateReactor* IncorporateStream(grpc::CallbackServerContext* context) override {
+    return StartIncorporateStream(backend_, *context);
   }
 };
 
@@ -101,14 +81,17 @@ class QueryService final : public Backed<v1::QueryService::Service> {
   INGOT_UNARY(GetStats)
   INGOT_UNARY(DiffRecord)
 
-  grpc::Status QueryRecords(grpc::ServerContext*, const v1::QueryRecordsRequest* request,
+  grpc::Status QueryRecords(grpc::ServerContext* context, const v1::QueryRecordsRequest* request,
                             v1::QueryRecordsResponse* response) override {
-    return backend_.Answer(::ingot::QueryRecords(backend_.hub, cache_, *request, *response));
+    return Serve(backend_, *context, *request,
+                 [&](Hub& hub) { return ::ingot::QueryRecords(hub, cache_, *request, *response); });
   }
 
-  grpc::Status SearchRecords(grpc::ServerContext*, const v1::SearchRecordsRequest* request,
+  grpc::Status SearchRecords(grpc::ServerContext* context, const v1::SearchRecordsRequest* request,
                              v1::SearchRecordsResponse* response) override {
-    return backend_.Answer(::ingot::SearchRecords(backend_.hub, cache_, *request, *response));
+    return Serve(backend_, *context, *request, [&](Hub& hub) {
+      return ::ingot::SearchRecords(hub, cache_, *request, *response);
+    });
   }
 
  private:
@@ -160,23 +143,26 @@ class FeedService final : public Backed<v1::FeedService::Service> {
 
   grpc::Status Watch(grpc::ServerContext* context, const v1::WatchRequest* request,
                      grpc::ServerWriter<v1::WatchResponse>* writer) override {
-    return backend_.Answer(waiting_.Run(*context, [&] {
-      return ::ingot::Watch(backend_.hub, *request, CheckOf(*context), SenderTo(*writer));
-    }));
+    return Serve(backend_, *context, *request, [&](Hub& hub) {
+      return waiting_.Run(
+          *context, [&] { return ::ingot::Watch(hub, *request, CheckOf(hub), SenderTo(*writer)); });
+    });
   }
 
   grpc::Status FetchEvents(grpc::ServerContext* context, const v1::FetchEventsRequest* request,
                            v1::FetchEventsResponse* response) override {
-    const auto fetch = [&] {
-      return ::ingot::FetchEvents(backend_.hub, *request, CheckOf(*context), *response);
-    };
-    const bool waits = request->wait().seconds() != 0 || request->wait().nanos() != 0;
-    return backend_.Answer(waits ? waiting_.Run(*context, fetch) : fetch());
+    return Serve(backend_, *context, *request, [&](Hub& hub) {
+      const auto fetch = [&] {
+        return ::ingot::FetchEvents(hub, *request, CheckOf(hub), *response);
+      };
+      const bool waits = request->wait().seconds() != 0 || request->wait().nanos() != 0;
+      return waits ? waiting_.Run(*context, fetch) : fetch();
+    });
   }
 
  private:
-  CheckCaller CheckOf(const grpc::ServerContext& context) const {
-    return [this, &context] { return waiting_.Check(context); };
+  CheckCaller CheckOf(const Hub& hub) const {
+    return [this, &hub] { return waiting_.Check(hub.caller()); };
   }
 
   WaitingCalls waiting_{backend_};
@@ -190,13 +176,17 @@ class LearningService final : public Backed<v1::LearningService::Service> {
 
   grpc::Status Suggest(grpc::ServerContext* context, grpc::ServerReader<v1::SuggestRequest>* reader,
                        v1::SuggestResponse* response) override {
-    return backend_.Answer(::ingot::Suggest(ReceiverFrom(*context, *reader), *response));
+    return ServeStream<v1::SuggestRequest>(*context, [&](Hub&) {
+      return ::ingot::Suggest(ReceiverFrom(*context, *reader), *response);
+    });
   }
 
   grpc::Status Dedupe(
       grpc::ServerContext* context,
       grpc::ServerReaderWriter<v1::DedupeResponse, v1::DedupeRequest>* stream) override {
-    return backend_.Answer(::ingot::Dedupe(ReceiverFrom(*context, *stream), SenderTo(*stream)));
+    return ServeStream<v1::DedupeRequest>(*context, [&](Hub&) {
+      return ::ingot::Dedupe(ReceiverFrom(*context, *stream), SenderTo(*stream));
+    });
   }
 };
 
@@ -210,6 +200,8 @@ std::vector<std::unique_ptr<grpc::Service>> MakeServices(Backend& backend) {
   services.push_back(std::make_unique<QueueService>(backend));
   services.push_back(std::make_unique<FeedService>(backend));
   services.push_back(std::make_unique<LearningService>(backend));
+  services.push_back(MakeAccessService(backend));
+  services.push_back(MakeMonitorService(backend));
   return services;
 }
 

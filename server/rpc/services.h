@@ -6,11 +6,15 @@
 #include <memory>
 #include <vector>
 
-#include "server/rpc/backend.h"
-
 namespace ingot {
+
+struct Backend;
 
 // `backend` must outlive them.
 std::vector<std::unique_ptr<grpc::Service>> MakeServices(Backend& backend);
+
+// Those of them that have a file of their own.
+std::unique_ptr<grpc::Service> MakeAccessService(Backend& backend);
+std::unique_ptr<grpc::Service> MakeMonitorService(Backend& backend);
 
 }  // namespace ingot

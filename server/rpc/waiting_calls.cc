@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "base/limits.h"
+#include "base/status_macros.h"
 
 namespace ingot {
 namespace {
@@ -37,8 +38,8 @@ absl::Status WaitingCalls::Run(grpc::ServerContext& context,
   return status;
 }
 
-absl::Status WaitingCalls::Check(const grpc::ServerContext& context) const {
-  if (context.IsCancelled()) return absl::CancelledError();
+absl::Status WaitingCalls::Check(const Caller& caller) const {
+  RETURN_IF_ERROR(caller.CheckWaiting());
   const absl::MutexLock lock(&backend_.mutex);
   return backend_.stopping ? absl::UnavailableError("the server is stopping") : absl::OkStatus();
 }

@@ -22,7 +22,7 @@ class WaitingCalls {
   absl::Status Run(grpc::ServerContext& context, absl::FunctionRef<absl::Status()> call);
 
   // An error once a call should end.
-  absl::Status Check(const grpc::ServerContext& context) const;
+  absl::Status Check(const Caller& caller) const;
 
  private:
   void CancelStalledOnStop();

@@ -34,12 +34,12 @@ std::vector<size_t> PartsOf(const Rules& rules, const std::vector<const Entity*>
     if (rules.RuleOf(pass).review()) continue;
     absl::flat_hash_map<IndexKey, std::vector<std::pair<size_t, Row>>> holders;
     for (size_t i = 0; i < entities.size(); ++i) {
-      for (const Row& row : rules.RowsOf(pass, Role::kCandidate, *entities[i])) {
+      for (const Row& row : rules.RowsOf(pass, Stance::kCandidate, *entities[i])) {
         holders[KeyOf(pass, row)].emplace_back(i, row);
       }
     }
     for (size_t i = 0; i < entities.size(); ++i) {
-      for (const Row& row : rules.RowsOf(pass, Role::kSeeker, *entities[i])) {
+      for (const Row& row : rules.RowsOf(pass, Stance::kSeeker, *entities[i])) {
         for (const auto& [j, other] : holders[KeyOf(pass, row)]) {
           if (part[i] == part[j] || !Passes(pass, row, other)) continue;
           const auto [first, later] = std::minmax({part[i], part[j]});

@@ -1,0 +1,149 @@
+#include "server/rpc/call.h"
+
+#include <cmath>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "base/limits.h"
+#include "base/status_macros.h"
+#include "base/text.h"
+
+namespace ingot {
+namespace {
+
+constexpr absl::string_view kBearer = "Bearer ";
+
+absl::Status BadToken() {
+  return absl::UnauthenticatedError("the hub does not know this token; it may have been revoked");
+}
+
+// What an operator should hear of: faults, refusals, and what admins did.
+Level LevelOf(const Policy& policy, absl::StatusCode code) {
+  switch (code) {
+    case absl::StatusCode::kDataLoss:
+    case absl::StatusCode::kInternal:
+    case absl::StatusCode::kUnknown:
+      return Level::kError;
+    case absl::StatusCode::kPermissionDenied:
+    case absl::StatusCode::kResourceExhausted:
+    case absl::StatusCode::kUnauthenticated:
+    case absl::StatusCode::kUnavailable:
+      return Level::kWarning;
+    default:
+      return policy.role == Role::kAdmin ? Level::kInfo : Level::kDebug;
+  }
+}
+
+}  // namespace
+
+Call::Call(Backend& backend, const grpc::ServerContextBase& context,
+           const google::protobuf::Descriptor& request)
+    : backend_(backend),
+      context_(context),
+      policy_(PolicyFor(request)),
+      hub_(backend.domains, caller_) {}
+
+Call::~Call() {
+  if (place_ != nullptr) --*place_;
+}
+
+absl::Status Call::Authenticate() {
+  if (caller_.check_waiting) return CheckWaiting();
+  if (policy_ == nullptr) return absl::PermissionDeniedError("no role may make this call");
+  if (policy_->scope == Scope::kEmbedded && !backend_.embedded) {
+    return absl::PermissionDeniedError("a hub that serves others does not take this call");
+  }
+  RETURN_IF_ERROR(Identify());
+  caller_.check_waiting = [this] { return CheckWaiting(); };
+  return absl::OkStatus();
+}
+
+absl::Status Call::Admit(google::protobuf::Message& request) {
+  domain_ = DomainOf(request);
+  RETURN_IF_ERROR(Authenticate());
+  RETURN_IF_ERROR(Authorise(*policy_, caller_, request));
+  return TakePlace();
+}
+
+absl::Status Call::Identify() {
+  if (!backend_.embedded) {
+    ASSIGN_OR_RETURN(const auto tokens, backend_.tokens.Current());
+    if (!tokens->empty()) {
+      const auto header = context_.client_metadata().find("authorization");
+      if (header == context_.client_metadata().end()) {
+        if (policy_->scope == Scope::kAnyone) return absl::OkStatus();
+        return absl::UnauthenticatedError(
+            "this hub needs a token: give --token-file or INGOT_TOKEN, or send the header "
+            "`authorization: Bearer TOKEN`");
+      }
+      const absl::string_view given(header->second.data(), header->second.size());
+      if (!absl::StartsWithIgnoreCase(given, kBearer)) return BadToken();
+      token_hash_ = HashOfSecret(given.substr(kBearer.size()));
+      const auto token = tokens->find(token_hash_);
+      if (token == tokens->end()) return BadToken();
+      caller_ = CallerOf(token->second);
+      return absl::OkStatus();
+    }
+  }
+  caller_ = Caller::Trusted();
+  return absl::OkStatus();
+}
+
+absl::Status Call::TakePlace() {
+  if (policy_->cost == Cost::kBrief || place_ != nullptr) return absl::OkStatus();
+  const bool learns = policy_->cost == Cost::kLearnStream;
+  const size_t most = learns ? limits::kOpenLearnStreams : limits::kOpenReadStreams;
+  place_ = learns ? &backend_.learn_streams : &backend_.read_streams;
+  if (++*place_ <= most) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      absl::StrCat(most, " calls like ", policy_->method, " are open, the most; try again later"));
+}
+
+// A stream must not outlast its token, nor the hub's being open to all.
+absl::Status Call::CheckWaiting() const {
+  if (context_.IsCancelled()) return absl::CancelledError("the caller has gone");
+  if (backend_.embedded) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const auto tokens, backend_.tokens.Current());
+  if (tokens->empty() || tokens->contains(token_hash_)) return absl::OkStatus();
+  return token_hash_.empty() ? absl::UnauthenticatedError("this hub now needs a token")
+                             : BadToken();
+}
+
+grpc::Status Call::Finish(const absl::Status& status) {
+  if (policy_ != nullptr) {
+    const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start_;
+    backend_.metrics.CountCall(*policy_, status.code(), took);
+    WriteLog(status.code(), took);
+  }
+  if (status.ok()) return grpc::Status::OK;
+  backend_.after_failure();
+  // A status travels in a header, escaped to up to three times its size. Past 8 KB, gRPC puts
+  // RESOURCE_EXHAUSTED in its place.
+  return {static_cast<grpc::StatusCode>(status.code()),
+          Shorten(status.message(), 2 * limits::kKiB)};
+}
+
+void Call::WriteLog(absl::StatusCode code, std::chrono::duration<double> took) const {
+  const Level level = LevelOf(*policy_, code);
+  if (!backend_.log.Takes(level)) return;
+  // Until it names a domain, it is any text that a caller sent.
+  const bool is_domain = backend_.domains.Find(domain_) != nullptr;
+  backend_.log.Write(level, "call",
+                     {{"method", policy_->method},
+                      {"code", absl::StatusCodeToString(code)},
+                      {"domain", is_domain ? absl::string_view(domain_) : ""},
+                      {"caller", caller_.name},
+                      {"peer", context_.peer()},
+                      {"ms", std::round(took.count() * 1e6) / 1e3}});
+}
+
+grpc::Status Serve(Backend& backend, grpc::ServerContext& context,
+                   const google::protobuf::Message& request,
+                   absl::FunctionRef<absl::Status(Hub&)> handle) {
+  Call call(backend, context, *request.GetDescriptor());
+  // gRPC lends its copy as const, and has no further use for it.
+  const absl::Status admitted = call.Admit(const_cast<google::protobuf::Message&>(request));
+  return call.Finish(admitted.ok() ? handle(call.hub()) : admitted);
+}
+
+}  // namespace ingot
