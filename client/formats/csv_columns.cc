@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 namespace ingot::formats {
@@ -111,6 +112,15 @@ HeaderScore ScoreByModel(const v1::Model& model, const ReadOptions& options) {
 absl::StatusOr<std::vector<Column>> BindColumns(const std::vector<std::string>& header,
                                                 const v1::Model& model,
                                                 const ReadOptions& options) {
+  // Beyond the fields, there may be the id under any name, and the columns that are ignored.
+  const auto is_field = [](const std::string& name) {
+    return !name.empty() && RoleOf(LooseName(name)) == Role::kField;
+  };
+  if (std::cmp_greater(std::ranges::count_if(header, is_field),
+                       limits::kModelFields + options.targets.size() + 1)) {
+    return absl::InvalidArgumentError(absl::StrCat("the header names over ", limits::kModelFields,
+                                                   " fields, the most that a model has"));
+  }
   std::vector<Column> columns;
   std::vector<std::string> names;
   std::vector<std::string> unknown;

@@ -1,7 +1,9 @@
 #include "client/formats/entity_parts.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "base/text.h"
@@ -32,20 +34,39 @@ std::vector<FieldPath> FieldPaths(const v1::Model& model) {
   return paths;
 }
 
-std::optional<FieldPath> FindField(const v1::Model& model, absl::string_view name) {
-  const std::string loose = LooseName(name);
-  for (FieldPath& path : FieldPaths(model)) {
-    if (LooseName(path.Name()) == loose) return std::move(path);
+const v1::Field* FieldLooselyNamed(const google::protobuf::RepeatedPtrField<v1::Field>& fields,
+                                   absl::string_view name) {
+  // As LooseName has it, but with no copy: each name of a file is held against each field.
+  const auto loose = [](char c) { return c == ' ' || c == '-' ? '_' : absl::ascii_tolower(c); };
+  for (const v1::Field& field : fields) {
+    if (std::ranges::equal(field.name(), name, {}, loose, loose)) return &field;
   }
-  return std::nullopt;
+  return nullptr;
 }
 
-absl::StatusOr<FieldPath> FindOrGainField(const v1::Model& model, absl::string_view name) {
-  if (auto path = FindField(model, name)) return *std::move(path);
+std::optional<FieldPath> FindField(const v1::Model& model, absl::string_view name) {
+  const size_t dot = name.find('.');
+  const v1::Field* field = FieldLooselyNamed(model.fields(), name.substr(0, dot));
+  if (field == nullptr) return std::nullopt;
+  if (dot == absl::string_view::npos) {
+    return FieldPath{.field = field->name(), .shape = field->shape(), .type = field->type()};
+  }
+  const v1::Field* member = FieldLooselyNamed(field->members(), name.substr(dot + 1));
+  if (member == nullptr || field->shape() != v1::SHAPE_GROUP) return std::nullopt;
+  return FieldPath{.field = field->name(), .member = member->name(), .type = member->type()};
+}
+
+std::optional<FieldPath> FieldToFill(const v1::Model& model, absl::string_view name) {
+  if (auto path = FindField(model, name)) return path;
   const std::string loose = LooseName(name);
   const bool fit = !loose.empty() && loose.size() <= limits::kNameBytes && loose != "id" &&
                    loose.front() != '_' && loose.find('.') == std::string::npos;
   if (model.open() && fit) return FieldPath{.field = loose};
+  return std::nullopt;
+}
+
+absl::StatusOr<FieldPath> FindOrGainField(const v1::Model& model, absl::string_view name) {
+  if (auto path = FieldToFill(model, name)) return *std::move(path);
   std::vector<std::string> known;
   for (const FieldPath& path : FieldPaths(model)) known.push_back(path.Name());
   return absl::InvalidArgumentError(

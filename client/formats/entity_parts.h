@@ -45,10 +45,17 @@ struct FieldPath {
 // Each field of `model`, followed by its members if it is a group.
 std::vector<FieldPath> FieldPaths(const v1::Model& model);
 
-// The field whose LooseName is that of `name`.
+// The one of `fields` whose LooseName is that of `name`, or null.
+const v1::Field* FieldLooselyNamed(const google::protobuf::RepeatedPtrField<v1::Field>& fields,
+                                   absl::string_view name);
+
+// The same for a field or a `group.member` of a model.
 std::optional<FieldPath> FindField(const v1::Model& model, absl::string_view name);
 
 // The same, but an open model takes any other name as a new text field.
+std::optional<FieldPath> FieldToFill(const v1::Model& model, absl::string_view name);
+
+// The same, with an error that suggests a field.
 absl::StatusOr<FieldPath> FindOrGainField(const v1::Model& model, absl::string_view name);
 
 // The value at `path`, added if need be.

@@ -60,6 +60,7 @@ std::string DidYouMean(absl::string_view word, const std::vector<std::string>& k
   const std::string* closest = nullptr;
   size_t least = word.size() < 4 ? 2 : 3;
   for (const std::string& name : known) {
+    if (std::max(name.size(), word.size()) - std::min(name.size(), word.size()) >= least) continue;
     if (const size_t distance = EditDistance(loose, LooseName(name)); distance < least) {
       least = distance;
       closest = &name;

@@ -32,6 +32,11 @@ struct Found {
   int64_t rounded = 0;
 };
 
+absl::Status TooWide(const Input& input) {
+  return absl::InvalidArgumentError(
+      absl::StrCat(input.name(), " has more than the limit of ", limits::kModelFields, " fields"));
+}
+
 absl::StatusOr<std::vector<Found>> FindHeaders(Input& input, Survey& survey) {
   const ReadOptions& options = survey.options;
   ASSIGN_OR_RETURN(CsvTable table,
@@ -95,7 +100,9 @@ absl::StatusOr<std::vector<Found>> FindKeys(Input& input, Survey& survey) {
     if (step == Step::kEnd) break;
     ++rows;
     survey.has_ids |= !entity.id().empty();
+    if (entity.fields().size() > limits::kModelFields) return TooWide(input);
     std::set<std::pair<size_t, std::string>> fresh;
+    std::string loose_text;
     for (const auto& [name, value] : entity.fields()) {
       const auto [known, is_new] = is_collection.try_emplace(name, false);
       known->second |= value.has_collection();
@@ -103,7 +110,9 @@ absl::StatusOr<std::vector<Found>> FindKeys(Input& input, Survey& survey) {
       const auto& items = value.collection().items();
       if (rows == 1 && !items.empty() && !items[0].fields().empty())
         wrapper = std::max(wrapper, name);
-      if (is_new) fresh.emplace(PlaceInText(LooseName(reader->RowText()), LooseName(name)), name);
+      if (!is_new) continue;
+      if (fresh.empty()) loose_text = LooseName(reader->RowText());
+      fresh.emplace(PlaceInText(loose_text, LooseName(name)), name);
     }
     for (const auto& [place, name] : fresh) all.push_back({.name = name, .key = LooseName(name)});
   }
@@ -198,6 +207,10 @@ absl::StatusOr<Survey> SurveyFile(Input& input, const ReadOptions& given) {
   }
   ASSIGN_OR_RETURN(std::vector<Found> all,
                    is_csv ? FindHeaders(input, survey) : FindKeys(input, survey));
+  const auto is_field = [](const Found& found) { return RoleOf(found.key) == Role::kField; };
+  if (std::cmp_greater(absl::c_count_if(all, is_field), limits::kModelFields + 1)) {
+    return TooWide(input);  // One may be the id, under another name.
+  }
   options.id_column = "id";
   ChooseTargets(all, options);
   for (const Found& found : all) {

@@ -51,12 +51,9 @@ void SetElementText(const XmlElement& element, v1::Value& value) {
 }
 
 std::string MemberName(const XmlElement& element, const v1::Field& field) {
-  std::string name = UnescapeXml(element.name);
-  if (!FieldNamed(field.members(), name).name().empty()) return name;
-  for (const v1::Field& member : field.members()) {
-    if (LooseName(member.name()) == LooseName(name)) return member.name();
-  }
-  return name;
+  const std::string name = UnescapeXml(element.name);
+  const v1::Field* member = FieldLooselyNamed(field.members(), name);
+  return member == nullptr ? name : member->name();
 }
 
 absl::Status ReadXmlMembers(const XmlElement& parent, const v1::Field& field, Values& members) {
@@ -171,7 +168,7 @@ class XmlReader : public EntityReader {
         given != nullptr
             ? *given
             : KeyTargets::Target{RoleOf(LooseName(name)),
-                                 FindOrGainField(model_, name).value_or(FieldPath{.field = name})};
+                                 FieldToFill(model_, name).value_or(FieldPath{.field = name})};
     const v1::Field* field = &FieldNamed(model_.fields(), target.path.field);
     if (!target.path.member.empty()) field = &FieldNamed(field->members(), target.path.member);
     return meanings_[element] = {std::move(target), field};

@@ -5,12 +5,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/limits.h"
 #include "client/formats/characters.h"
 
 namespace ingot::formats::yaml {
 namespace {
-
-constexpr int kMostMerges = 100;  // A map may merge itself.
 
 // Assigning to a YAML::Node changes what it refers to, so settings are only ever appended.
 class Merger {
@@ -30,7 +29,7 @@ class Merger {
     for (const auto& entry : map.value) {
       const Setting setting = {entry.first, entry.second};
       if (setting.name() == "<<") {
-        if (++merges_ > kMostMerges) Fail(setting.key, "there are too many merges");
+        if (++merges_ > limits::kYamlMerges) Fail(setting.key, "there are too many merges");
         for (const Setting& merged : Elements(setting)) Add(merged, own);
       } else if (!overridden.contains(setting.name()) && taken_.insert(setting.name()).second) {
         entries_.push_back(setting);

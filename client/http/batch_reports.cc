@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "base/limits.h"
 
 namespace ingot::http {
 
@@ -13,7 +14,7 @@ std::string BatchReports::Add(std::string domain, std::string report) {
   std::string id = absl::StrFormat("1%09u%09u", random() % 1'000'000'000, random() % 1'000'000'000);
   const absl::MutexLock lock(&mutex_);
   newest_first_.push_front({id, std::move(domain), std::move(report)});
-  if (newest_first_.size() > kKept) newest_first_.pop_back();
+  if (newest_first_.size() > limits::kBatchReports) newest_first_.pop_back();
   return id;
 }
 

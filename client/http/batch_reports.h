@@ -12,8 +12,6 @@ namespace ingot::http {
 // Thread-safe.
 class BatchReports {
  public:
-  static constexpr size_t kKept = 10'000;
-
   // Returns the report's id, which is random so that a restart does not give it out again.
   std::string Add(std::string domain, std::string report);
 

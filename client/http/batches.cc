@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/limits.h"
 #include "client/formats/names.h"
 #include "client/formats/record_json.h"
 #include "client/http/batch_reports.h"
@@ -64,7 +65,7 @@ absl::StatusOr<Response> GetBoomiBatch(const Call& call) {
     return Response{.body = *std::move(report), .type = kXmlType};
   }
   return absl::NotFoundError(absl::StrCat("there is no such batch among the last ",
-                                          BatchReports::kKept, " since the hub started"));
+                                          limits::kBatchReports, " since the hub started"));
 }
 
 }  // namespace ingot::http

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "base/limits.h"
 #include "client/formats/characters.h"
 
 namespace ingot::http {
@@ -39,11 +40,10 @@ std::vector<int64_t> VersionsToMatch(const Request& request, absl::string_view r
 }
 
 absl::StatusOr<std::string> RequestId(const Request& request) {
-  constexpr size_t kKeyBytes = 200;
   std::string key = request.Header("idempotency-key");
-  if (key.size() <= kKeyBytes && formats::IsUtf8(key)) return key;
-  return absl::InvalidArgumentError(
-      absl::StrCat("an Idempotency-Key is UTF-8 text of up to ", kKeyBytes, " bytes"));
+  if (key.size() <= limits::kIdempotencyKeyBytes && formats::IsUtf8(key)) return key;
+  return absl::InvalidArgumentError(absl::StrCat("an Idempotency-Key is UTF-8 text of up to ",
+                                                 limits::kIdempotencyKeyBytes, " bytes"));
 }
 
 }  // namespace ingot::http

@@ -15,6 +15,7 @@
 #include "server/dedupe/row_set.h"
 #include "server/hub/presenter.h"
 #include "server/learn/cluster.h"
+#include "server/ledger/patience.h"
 #include "server/ledger/record_id.h"
 #include "server/model/evolution.h"
 #include "server/record/apply.h"
@@ -138,17 +139,21 @@ absl::Status SendRecords(const std::shared_ptr<const CompiledModel>& model, cons
 
 }  // namespace
 
-absl::Status Suggest(Receiver<v1::SuggestRequest> receive, v1::SuggestResponse& response) {
+absl::Status Suggest(Receiver<v1::SuggestRequest> receive, v1::SuggestResponse& response,
+                     const Caller& caller) {
   RowSet rows;
   RETURN_IF_ERROR(ReceiveAll<v1::SuggestRequest>(receive, [&](const v1::SuggestRequest& request) {
     return rows.Add(request.rows(), /*keep_entities=*/false);
   }));
-  ASSIGN_OR_RETURN(Suggestion suggestion, rows.Suggest());
-  *response.mutable_model() = std::move(suggestion.model);
-  return absl::OkStatus();
+  return LearnWhileAwaited(caller, [&](const learn::Runner& runner) -> absl::Status {
+    ASSIGN_OR_RETURN(Suggestion suggestion, rows.Suggest(runner));
+    *response.mutable_model() = std::move(suggestion.model);
+    return absl::OkStatus();
+  });
 }
 
-absl::Status Dedupe(Receiver<v1::DedupeRequest> receive, Sender<v1::DedupeResponse> send) {
+absl::Status Dedupe(Receiver<v1::DedupeRequest> receive, Sender<v1::DedupeResponse> send,
+                    const Caller& caller) {
   RowSet rows;
   std::optional<bool> wants_links;
   bool wants_records = false;
@@ -159,18 +164,23 @@ absl::Status Dedupe(Receiver<v1::DedupeRequest> receive, Sender<v1::DedupeRespon
     }
     return rows.Add(request.rows(), wants_records);
   }));
-  ASSIGN_OR_RETURN(Suggestion suggestion, rows.Suggest());
-  FieldNumber next_field = 1;
-  ASSIGN_OR_RETURN(v1::Model numbered, Evolve({}, suggestion.model, next_field));
-  ASSIGN_OR_RETURN(const auto model, CompiledModel::From(std::move(numbered), kHasher));
-  const learn::Clustering clustering =
-      learn::Cluster(learn::Matcher(model->learned->model(), model->learned->one_per_record(),
-                                    std::move(suggestion.population), RunOnAllCores),
-                     {.groups = rows.Repeats(), .runner = RunOnAllCores});
-
   v1::DedupeResponse first;
   v1::DedupeSummary& summary = *first.mutable_summary();
-  *summary.mutable_model() = std::move(suggestion.model);
+  std::shared_ptr<const CompiledModel> model;
+  learn::Clustering clustering;
+  RETURN_IF_ERROR(LearnWhileAwaited(caller, [&](const learn::Runner& runner) -> absl::Status {
+    ASSIGN_OR_RETURN(Suggestion suggestion, rows.Suggest(runner));
+    FieldNumber next_field = 1;
+    ASSIGN_OR_RETURN(v1::Model numbered, Evolve({}, suggestion.model, next_field));
+    ASSIGN_OR_RETURN(model, CompiledModel::From(std::move(numbered), kHasher));
+    clustering =
+        learn::Cluster(learn::Matcher(model->learned->model(), model->learned->one_per_record(),
+                                      std::move(suggestion.population), runner),
+                       {.groups = rows.Repeats(), .runner = runner});
+    *summary.mutable_model() = std::move(suggestion.model);
+    return absl::OkStatus();
+  }));
+
   summary.set_rows(rows.size());
   for (learn::Number row = 0; row < rows.size(); ++row) {
     if (clustering.group_of[row] == row) summary.set_records(summary.records() + 1);

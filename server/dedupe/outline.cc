@@ -92,9 +92,8 @@ Outline::Part& Outline::PartNamed(absl::string_view name) {
 }
 
 Outline::Member& Outline::MemberNamed(Part& part, absl::string_view name) {
-  const auto found =
-      std::ranges::find_if(part.members, [&](const Member& each) { return each.name == name; });
-  if (found != part.members.end()) return *found;
+  const auto [place, fresh] = part.member_places.try_emplace(name, part.members.size());
+  if (!fresh) return part.members[place->second];
   columns_.push_back(absl::StrCat(part.name, ".", name));
   return part.members.emplace_back(
       Member{.name = std::string(name), .column = columns_.size() - 1});

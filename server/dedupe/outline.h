@@ -44,6 +44,7 @@ class Outline {
     v1::Shape shape = v1::SHAPE_UNSPECIFIED;
     std::optional<size_t> column;
     std::vector<Member> members;
+    absl::flat_hash_map<std::string, size_t> member_places;
     size_t items = 0;
   };
 

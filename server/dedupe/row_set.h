@@ -26,7 +26,7 @@ class RowSet {
   absl::Status Add(const v1::Rows& rows, bool keep_entities);
 
   // Learns from the rows, and lets go of the table that it learned from.
-  absl::StatusOr<Suggestion> Suggest();
+  absl::StatusOr<Suggestion> Suggest(const learn::Runner& runner);
 
   size_t size() const { return names_.size(); }
   const std::string& source(size_t row) const { return sources_[names_[row].first]; }
@@ -38,8 +38,10 @@ class RowSet {
 
  private:
   absl::Status AddRow(const v1::Entity& entity);
-  // Makes the table anew, with the outline's columns.
-  void Widen();
+  // Gives the table the columns that the outline has gained.
+  absl::Status Widen();
+  // Makes the table anew, without the values of the fields that turned out to have members.
+  void BlankOutGroups();
 
   std::string domain_;
   bool one_per_record_ = false;

@@ -18,7 +18,7 @@
 namespace ingot {
 namespace {
 
-constexpr absl::Duration kLongestWait = absl::Minutes(1);
+constexpr absl::Duration kLongestWait = absl::Seconds(limits::kFetchWaitSeconds);
 
 absl::StatusOr<PageLimits> LimitsOf(const v1::FetchEventsRequest& request) {
   if (request.page_size() < 0) return absl::InvalidArgumentError("page_size is negative");
@@ -35,8 +35,9 @@ absl::StatusOr<std::chrono::steady_clock::time_point> EndOfWait(
 }
 
 // Moves the cursor past changes that are not for the channel, which no consumer would acknowledge.
-absl::Status PassOver(Domain& domain, const StoredChannel& fetched, uint64_t sequence) {
-  return domain.Write([&](Transaction& txn) -> absl::Status {
+absl::Status PassOver(Hub& hub, const std::string& domain, const StoredChannel& fetched,
+                      uint64_t sequence) {
+  return hub.Write(domain, [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(StoredChannel channel, LoadChannel(txn, fetched.name));
     if (channel.number == fetched.number && channel.cursor < sequence) {
       channel.cursor = sequence;
@@ -74,7 +75,7 @@ absl::Status FetchEvents(Hub& hub, const v1::FetchEventsRequest& request,
     RETURN_IF_ERROR(check_caller());
     // Meanwhile it may have been acknowledged, deleted or made anew.
     const uint64_t number = channel.number;
-    RETURN_IF_ERROR(domain->Read([&](Transaction& txn) -> absl::Status {
+    RETURN_IF_ERROR(hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
       ASSIGN_OR_RETURN(channel, LoadChannel(txn, request.channel()));
       return absl::OkStatus();
     }));
@@ -90,7 +91,7 @@ absl::Status FetchEvents(Hub& hub, const v1::FetchEventsRequest& request,
     if (std::chrono::steady_clock::now() >= end_of_wait) break;
     RETURN_IF_ERROR(AwaitCommit(*domain, after));
   }
-  return passed_over ? PassOver(*domain, channel, after) : absl::OkStatus();
+  return passed_over ? PassOver(hub, request.domain(), channel, after) : absl::OkStatus();
 }
 
 absl::Status AcknowledgeEvents(Hub& hub, const v1::AcknowledgeEventsRequest& request,
@@ -99,8 +100,7 @@ absl::Status AcknowledgeEvents(Hub& hub, const v1::AcknowledgeEventsRequest& req
     return absl::InvalidArgumentError(
         absl::StrCat("one call takes up to ", limits::kPageSize, " dead letters"));
   }
-  ASSIGN_OR_RETURN(Domain * domain, hub.Find(request.domain()));
-  return domain->Write([&](Transaction& txn) -> absl::Status {
+  return hub.Write(request.domain(), [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(StoredChannel channel, LoadChannel(txn, request.channel()));
     ASSIGN_OR_RETURN(const uint64_t sequence, CheckSequence(txn, "sequence", request.sequence()));
     for (const v1::DeadLetter& given : request.dead_letters()) {
@@ -142,8 +142,7 @@ absl::Status ListDeadLetters(Hub& hub, const v1::ListDeadLettersRequest& request
 
 absl::Status ClearDeadLetters(Hub& hub, const v1::ClearDeadLettersRequest& request,
                               v1::ClearDeadLettersResponse& response) {
-  ASSIGN_OR_RETURN(Domain * domain, hub.Find(request.domain()));
-  return domain->Write([&](Transaction& txn) -> absl::Status {
+  return hub.Write(request.domain(), [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(StoredChannel channel, LoadChannel(txn, request.channel()));
     ASSIGN_OR_RETURN(const uint64_t last, CheckSequence(txn, "sequence", request.sequence()));
     const int64_t before = channel.dead_letters;

@@ -15,7 +15,6 @@
 namespace ingot {
 namespace {
 
-constexpr size_t kMostComparisons = 1000;  // Those of its tags included.
 constexpr size_t kExcerptBytes = 30;
 constexpr absl::string_view kSignStarts = "=!<>:";
 
@@ -144,8 +143,8 @@ class FilterParser {
 
   absl::StatusOr<Condition> Comparison(int depth) {
     const size_t start = Here();
-    if (++comparisons_ > kMostComparisons) {
-      return Fault(start, absl::StrCat("it has over ", kMostComparisons, " comparisons"));
+    if (++comparisons_ > limits::kFilterComparisons) {
+      return Fault(start, absl::StrCat("it has over ", limits::kFilterComparisons, " comparisons"));
     }
     ASSIGN_OR_RETURN(std::string name, Word("a field", kSignStarts, '*'));
     const size_t sign_at = Here();

@@ -15,9 +15,6 @@
 namespace ingot {
 namespace {
 
-// How many waiting entities a cycle of references may have.
-constexpr size_t kLongestCycle = 1000;
-
 bool WasTakenIn(v1::Outcome outcome) {
   return outcome != v1::OUTCOME_QUARANTINED && outcome != v1::OUTCOME_SKIPPED &&
          outcome != v1::OUTCOME_CONFLICT;
@@ -87,14 +84,19 @@ absl::StatusOr<Admission::Attempt> Admission::TryWidened(const v1::Entity& entit
                                                          const WriteDefaults& defaults,
                                                          const std::vector<std::string>& gains,
                                                          Conditions conditions) {
+  if (txn_.schema().all().size() + gains.size() > limits::kModelFields) {
+    return Attempt{Result::Refused(
+        MakeProblem(v1::CAUSE_LIMIT_EXCEEDED, absl::StrJoin(gains, ", "), "",
+                    absl::StrCat("cannot be added to the model, which may have ",
+                                 limits::kModelFields, " fields; drop some from it first")))};
+  }
   const std::shared_ptr<const CompiledModel> narrow = txn_.model();
   FieldNumber next_field = txn_.head().next_field;
   auto wide = CompiledModel::From(Widen(txn_.schema().model(), gains, next_field), txn_.hasher());
   if (!wide.ok()) {
-    const bool full = txn_.schema().all().size() + gains.size() > limits::kModelFields;
-    return Attempt{Result::Refused(MakeProblem(
-        full ? v1::CAUSE_LIMIT_EXCEEDED : v1::CAUSE_UNKNOWN_FIELD, absl::StrJoin(gains, ", "), "",
-        absl::StrCat("cannot be added to the model: ", wide.status().message())))};
+    return Attempt{Result::Refused(
+        MakeProblem(v1::CAUSE_UNKNOWN_FIELD, absl::StrJoin(gains, ", "), "",
+                    absl::StrCat("cannot be added to the model: ", wide.status().message())))};
   }
   txn_.UseModel(*std::move(wide));
   ASSIGN_OR_RETURN(Attempt attempt, Try(entity, defaults, nullptr, std::move(conditions)));
@@ -157,7 +159,7 @@ absl::StatusOr<EntityNumber> Admission::ReserveIfCycle(const EntityName& target,
         chain.push_back(*entry.awaited);
       }
     }
-    if (i + 1 == chain.size() || i == kLongestCycle) return 0;
+    if (i + 1 == chain.size() || i == limits::kReferenceCycle) return 0;
   }
   ASSIGN_OR_RETURN(const Placed placed, txn_.FindEntity(target.source, target.id));
   if (placed.entity != nullptr) return placed.entity->number;

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
+#include "server/ledger/patience.h"
 #include "server/ledger/record_codec.h"
 #include "server/record/refit.h"
 #include "server/record/survive.h"
@@ -44,8 +45,10 @@ absl::StatusOr<int64_t> SurveyMigration(const Transaction& txn, const CompiledMo
                                         bool may_drop) {
   int64_t changed = 0;
   Record record;
+  Patience patience(txn.caller());  // The writer's own scans do not stop by themselves.
   RETURN_IF_ERROR(txn.Scan(
       Table::kRecord, 0, [&](absl::string_view, absl::string_view stored) -> absl::StatusOr<bool> {
+        RETURN_IF_ERROR(patience.Step(stored.size()));
         RETURN_IF_ERROR(DecodeRecord(stored, record));
         ASSIGN_OR_RETURN(const Golden after, Carry(txn.schema(), *next.schema, may_drop, record));
         for (const Entity& entity : record.entities) {

@@ -6,6 +6,7 @@
 #include "absl/algorithm/container.h"
 #include "base/timestamp.h"
 #include "server/ledger/log_scan.h"
+#include "server/ledger/patience.h"
 #include "server/ledger/record_codec.h"
 
 namespace ingot {
@@ -35,7 +36,8 @@ bool StillFits(const Schema& then, const Schema& now) {
     if (field == nullptr) return false;
     const auto same_number = [](const Field* a, const Field* b) { return a->number == b->number; };
     const auto kept = [&](const std::string& value) {
-      return absl::c_linear_search(field->spec->values(), value);
+      const auto place = field->places.find(value);
+      return place != field->places.end() && field->spec->values(place->second) == value;
     };
     return field->shape == old.shape && field->type == old.type && field->target == old.target &&
            absl::c_equal(field->key, old.key, same_number) &&
@@ -106,9 +108,11 @@ absl::Status Vantage::Scan(RecordNumber first, Visitor visit) const {
 absl::Status Vantage::Visit(absl::Span<const RecordNumber> numbers, Visitor visit) const {
   LogReader log(*txn_->base().snapshot);
   Record record;
+  Patience patience(txn_->caller());
   for (const RecordNumber number : numbers) {
     ASSIGN_OR_RETURN(const auto stored, txn_->Get(StoreKey(Table::kRecord, number)));
     if (!stored) continue;
+    RETURN_IF_ERROR(patience.Step(stored->size()));
     record.number = number;
     ASSIGN_OR_RETURN(const bool more, Offer(*stored, log, record, visit));
     if (!more) break;

@@ -86,6 +86,9 @@ absl::StatusOr<Weights> ReadWeights(const Extractor& extractor, const v1::Weight
   ASSIGN_OR_RETURN(weights.two_typos, ReadBits(message.two_typos(), its("two_typos")));
   ASSIGN_OR_RETURN(weights.swapped, ReadBits(message.swapped(), its("swapped")));
   ASSIGN_OR_RETURN(weights.similar, ReadSteps(message.similar(), its("similar"), -kMostBits));
+  if (message.overlaps_size() > int{kMaxComparisons}) {
+    return Wrong(its("overlaps"), " has over ", kMaxComparisons, " entries");
+  }
   for (const v1::Overlap& sent : message.overlaps()) {
     if (sent.with() == message.fields(0)) return Wrong(its("an overlap"), " is with itself");
     Overlap& overlap = weights.overlaps.emplace_back();
@@ -101,6 +104,9 @@ absl::StatusOr<Weights> ReadWeights(const Extractor& extractor, const v1::Weight
 absl::StatusOr<Key> ReadKey(const Extractor& extractor, const v1::BlockingKey& message) {
   if (message.equal().empty() == message.words().empty()) {
     return Wrong("a key needs either equal or words");
+  }
+  if (message.equal_size() + message.words_size() > int{kMaxComparisons}) {
+    return Wrong("a key has over ", kMaxComparisons, " entries");
   }
   Key key{.by_word = message.equal().empty()};
   for (const std::string& name : key.by_word ? message.words() : message.equal()) {

@@ -9,14 +9,16 @@ namespace ingot::learn {
 void Table::Add(Source source, absl::Span<const absl::string_view> values) {
   sources_.push_back(source);
   row_starts_.push_back(text_.size());
-  for (size_t column = 0; column < columns_.size(); ++column) {
-    if (column < values.size()) text_.append(values[column].begin(), values[column].end());
+  for (const absl::string_view value : values.subspan(0, columns_.size())) {
+    text_.append(value.begin(), value.end());
     cell_ends_.push_back(text_.size() - row_starts_.back());
   }
+  first_cells_.push_back(cell_ends_.size());
 }
 
 absl::string_view Table::value(size_t row, size_t column) const {
-  const size_t cell = row * columns_.size() + column;
+  const size_t cell = first_cells_[row] + column;
+  if (cell >= first_cells_[row + 1]) return "";
   const uint32_t start = column == 0 ? 0 : cell_ends_[cell - 1];
   return {text_.data() + row_starts_[row] + start, cell_ends_[cell] - start};
 }

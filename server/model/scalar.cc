@@ -18,8 +18,6 @@
 namespace ingot {
 namespace {
 
-constexpr size_t kEmailBytes = 254;  // RFC 5321.
-constexpr size_t kPhoneBytes = 100;
 constexpr int kPhoneDigits = 3;
 
 std::string FormatTimestamp(absl::Time time) {
@@ -40,7 +38,7 @@ bool IsDate(absl::string_view text) {
 
 bool IsEmail(absl::string_view text) {
   const size_t at = text.find('@');
-  if (at == 0 || at == absl::string_view::npos || text.size() > kEmailBytes) return false;
+  if (at == 0 || at == absl::string_view::npos || text.size() > limits::kEmailBytes) return false;
   const absl::string_view host = text.substr(at + 1);
   const auto forbidden = [](unsigned char c) {
     return c <= ' ' || c == ',' || c == ';' || c == '<' || c == '>' || c == 0x7F;
@@ -53,7 +51,7 @@ bool IsEmail(absl::string_view text) {
 // Lenient, since people add extensions, letters and notes to numbers that are of use all the same.
 bool IsPhone(absl::string_view text) {
   const auto may_be_digit = [](unsigned char c) { return absl::ascii_isdigit(c) || c >= 0xC0; };
-  return text.size() <= kPhoneBytes && absl::c_count_if(text, may_be_digit) >= kPhoneDigits;
+  return text.size() <= limits::kPhoneBytes && absl::c_count_if(text, may_be_digit) >= kPhoneDigits;
 }
 
 std::optional<std::string> ParseInteger(absl::string_view text) {
@@ -70,12 +68,24 @@ std::optional<std::string> ParseBoolean(absl::string_view text) {
 }
 
 std::optional<std::string> ParseEnum(const Field& field, absl::string_view text) {
-  if (absl::c_linear_search(field.spec->values(), text)) return std::string(text);
-  const std::string folded = FoldCase(text);
-  for (const std::string& value : field.spec->values()) {
-    if (FoldCase(value) == folded) return value;
-  }
-  return std::nullopt;
+  auto found = field.places.find(text);
+  if (found == field.places.end()) found = field.places.find(FoldCase(text));
+  if (found == field.places.end()) return std::nullopt;
+  return field.spec->values(found->second);
+}
+
+// A value that the model has since dropped comes last.
+int PlaceOf(const Field& field, absl::string_view value) {
+  const auto found = field.places.find(value);
+  return found == field.places.end() ? field.spec->values_size() : found->second;
+}
+
+std::string ListValues(const Field& field) {
+  constexpr int kShown = 20;
+  const auto& values = field.spec->values();
+  if (values.size() <= kShown) return absl::StrJoin(values, ", ");
+  return absl::StrCat(absl::StrJoin(values.begin(), values.begin() + kShown, ", "), " and ",
+                      values.size() - kShown, " more");
 }
 
 bool Replace(std::string& text, std::optional<std::string> parsed) {
@@ -141,7 +151,7 @@ std::string Expectation(const Field& field) {
     case v1::FIELD_TYPE_BOOLEAN:
       return "true or false";
     case v1::FIELD_TYPE_ENUM:
-      return absl::StrCat("one of ", absl::StrJoin(field.spec->values(), ", "));
+      return absl::StrCat("one of ", ListValues(field));
     case v1::FIELD_TYPE_TIMESTAMP:
       return "a time with its zone, such as 2024-03-01T09:30:00Z";
     case v1::FIELD_TYPE_DATE:
@@ -179,7 +189,7 @@ int CompareScalars(const Field& field, absl::string_view a, absl::string_view b)
     case v1::FIELD_TYPE_DECIMAL:
       return CompareDecimals(a, b);
     case v1::FIELD_TYPE_ENUM:
-      return absl::c_find(field.spec->values(), a) - absl::c_find(field.spec->values(), b);
+      return PlaceOf(field, a) - PlaceOf(field, b);
     case v1::FIELD_TYPE_TIMESTAMP:
       // Without the Z, which would sort a whole second after its fractions.
       return a.substr(0, a.size() - 1).compare(b.substr(0, b.size() - 1));

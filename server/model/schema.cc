@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/model/check.h"
+#include "server/model/unicode.h"
 
 namespace ingot {
 namespace {
@@ -47,6 +48,11 @@ const Field* Schema::Add(const v1::Field& spec, const Field* parent) {
   field.spec = &spec;
   field.parent = parent;
   field.path = parent == nullptr ? spec.name() : absl::StrCat(parent->name(), ".", spec.name());
+
+  for (int place = 0; place < spec.values_size(); ++place) {
+    field.places[spec.values(place)] = place;
+    field.places[FoldCase(spec.values(place))] = place;
+  }
 
   by_number_.resize(std::max<size_t>(by_number_.size(), field.number + 1));
   by_number_[field.number] = &field;

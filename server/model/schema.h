@@ -30,7 +30,9 @@ struct Field {
   std::vector<const Field*> members;
   ByName members_by_name;
   std::vector<const Field*> key;  // A collection of plain values is its own key.
-  std::string target;             // The domain that a reference leads to.
+  // Where each of an enum's values stands, by its own spelling and with its case folded.
+  absl::flat_hash_map<std::string, int> places;
+  std::string target;  // The domain that a reference leads to.
 
   const std::string& name() const { return spec->name(); }
   bool is_group() const { return shape == v1::SHAPE_GROUP; }

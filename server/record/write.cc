@@ -115,11 +115,15 @@ CheckedWrite ReadFields(const Schema& schema,
   Write write;
   write.values.reserve(fields.size());
   FirstProblem first;
+  const std::string* unknown = nullptr;  // Only the first is described, which reads every field.
   for (const auto& [name, value] : fields) {
-    const Field* field = schema.Find(name);
-    first.Offer(field == nullptr ? UnknownField(schema, name, value)
-                                 : ReadField(*field, value, write));
+    if (const Field* field = schema.Find(name)) {
+      first.Offer(ReadField(*field, value, write));
+    } else if (unknown == nullptr || name < *unknown) {
+      unknown = &name;
+    }
   }
+  if (unknown != nullptr) first.Offer(UnknownField(schema, *unknown, fields.at(*unknown)));
   if (first.problem) return *std::move(first.problem);
   SortBy(write.values, &Assignment::field);
   SortBy(write.collections, &CollectionWrite::field);

@@ -13,6 +13,7 @@
 #include "server/hub/reviews.h"
 #include "server/hub/scored_search.h"
 #include "server/hub/search.h"
+#include "server/ledger/patience.h"
 #include "server/steward/crowds.h"
 #include "server/steward/decision.h"
 #include "server/steward/rescore.h"
@@ -36,7 +37,9 @@ class Rematcher {
 
   absl::Status Run() {
     response_.set_records(txn_.head().active_records);
+    Patience patience(txn_.caller());
     for (RecordNumber number = 1; number < txn_.head().next_record; ++number) {
+      RETURN_IF_ERROR(patience.Step());
       ASSIGN_OR_RETURN(Record * record, txn_.Load(number));
       ASSIGN_OR_RETURN(const int64_t parts, SplitCrowd(txn_, *record, decision_));
       response_.set_splits(response_.splits() + parts);
@@ -48,6 +51,7 @@ class Rematcher {
     if (txn_.learned() != nullptr) RETURN_IF_ERROR(Rescore(txn_, decision_, response_));
     // Reviews come last, so that a pair that a later merge settles is not filed.
     for (const RecordNumber number : doubtful_) {
+      RETURN_IF_ERROR(patience.Step());
       ASSIGN_OR_RETURN(Record * record, txn_.Load(number));
       while (record->merged_into != 0) {
         ASSIGN_OR_RETURN(record, txn_.Load(record->merged_into));

@@ -13,6 +13,7 @@
 #include "server/hub/reviews.h"
 #include "server/hub/scored_links.h"
 #include "server/learn/cluster.h"
+#include "server/ledger/patience.h"
 #include "server/steward/decision.h"
 #include "server/steward/scores.h"
 
@@ -36,8 +37,11 @@ class Rescorer {
           return apart.value_or(true);
         };
       }
-      clustering = learn::Cluster(matcher, options_);
-      return status;
+      return LearnWhileAwaited(txn_.caller(), [&](const learn::Runner& runner) {
+        options_.runner = runner;
+        clustering = learn::Cluster(matcher, options_);
+        return status;
+      });
     }));
     for (const RecordNumber number : loose_) RETURN_IF_ERROR(Split(number, clustering.group_of));
     for (const learn::Join& join : clustering.merges) RETURN_IF_ERROR(Join(join, /*review=*/false));
@@ -48,6 +52,7 @@ class Rescorer {
  private:
   absl::Status Survey() {
     for (RecordNumber number = 1; number < txn_.head().next_record; ++number) {
+      RETURN_IF_ERROR(patience_.Step());
       txn_.Shelve();
       ASSIGN_OR_RETURN(const Record* record, txn_.Load(number));
       if (!record->active()) continue;
@@ -140,13 +145,15 @@ class Rescorer {
   }
 
   absl::Status Pace() {
+    RETURN_IF_ERROR(patience_.Step());
     return txn_.records_held() >= limits::kBatchEntities ? txn_.Commit() : absl::OkStatus();
   }
 
   Transaction& txn_;
   const v1::Decision& decision_;
   v1::RematchResponse& response_;
-  learn::ClusterOptions options_{.runner = RunOnAllCores};
+  Patience patience_{txn_.caller()};
+  learn::ClusterOptions options_;
   std::vector<RecordNumber> loose_;  // Records of several links that only learned matching made.
   bool has_partings_ = false;
 };

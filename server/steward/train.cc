@@ -8,6 +8,7 @@
 #include "base/status_macros.h"
 #include "server/learn/message.h"
 #include "server/learn/train.h"
+#include "server/ledger/patience.h"
 #include "server/ledger/record_codec.h"
 #include "server/steward/scores.h"
 
@@ -81,7 +82,8 @@ class Lessons {
   std::vector<learn::KnownPair> known_;    // By row.
 };
 
-absl::StatusOr<v1::Learned> Learn(const Transaction& txn, v1::TrainResponse& response) {
+absl::StatusOr<v1::Learned> Learn(const Transaction& txn, const learn::Runner& runner,
+                                  v1::TrainResponse& response) {
   Lessons lessons(txn);
   RETURN_IF_ERROR(lessons.Read());
   if (lessons.table().size() == 0) {
@@ -91,23 +93,23 @@ absl::StatusOr<v1::Learned> Learn(const Transaction& txn, v1::TrainResponse& res
   response.set_entities(lessons.table().size());
   response.set_decisions(lessons.known().size());
   const learn::TrainOptions options{OnePerRecordSources(txn.schema().model()), lessons.known(),
-                                    RunOnAllCores};
+                                    runner};
   if (txn.learned() == nullptr || txn.learned()->model().extractor.size() == 0) {
     return learn::Train(lessons.table(), options).learned;
   }
-  const learn::Population population(txn.learned()->model().extractor, lessons.table(),
-                                     RunOnAllCores);
+  const learn::Population population(txn.learned()->model().extractor, lessons.table(), runner);
   return learn::ToMessage(learn::Fit(population, options));
 }
 
 }  // namespace
 
 absl::Status Train(Hub& hub, const v1::TrainRequest& request, v1::TrainResponse& response) {
-  ASSIGN_OR_RETURN(Domain * domain, hub.Find(request.domain()));
   v1::Learned learned;
-  RETURN_IF_ERROR(domain->Read([&](Transaction& txn) -> absl::Status {
-    ASSIGN_OR_RETURN(learned, Learn(txn, response));
-    return absl::OkStatus();
+  RETURN_IF_ERROR(hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
+    return LearnWhileAwaited(txn.caller(), [&](const learn::Runner& runner) -> absl::Status {
+      ASSIGN_OR_RETURN(learned, Learn(txn, runner, response));
+      return absl::OkStatus();
+    });
   }));
   const auto adopt = [&](Transaction& txn) -> absl::Status {
     v1::Model& model = *response.mutable_model() = txn.schema().model();
@@ -119,7 +121,7 @@ absl::Status Train(Hub& hub, const v1::TrainRequest& request, v1::TrainResponse&
     txn.UseModel(std::move(compiled));
     return absl::OkStatus();
   };
-  return request.dry_run() ? domain->Read(adopt) : domain->Write(adopt);
+  return request.dry_run() ? hub.Read(request.domain(), adopt) : hub.Write(request.domain(), adopt);
 }
 
 }  // namespace ingot

@@ -111,7 +111,7 @@ TEST(ModelYamlTest, ErrorsNameTheirLine) {
       {"fields:\n  a:\n  b: text", R"(line 2: "a" needs a type)"},
       {"fields:\n  a: {type: text, items: text}", "line 2: a field has only one of"},
       {"fields:\n  a: &a {group: {b: *a}}", "line 2: a member holds a single value"},
-      {"fields: &f {<<: *f}", "line 1: there are too many merges"},
+      {"fields: &f {<<: *f}", "line 1: this alias is within its own anchor"},
       {"domain: a\nopen: maybe", "line 2: open must be true or false"},
       {"match:\n  rules:\n  - similar: [{field: a}]", "line 3: give one of jaro_winkler"},
       {"match:\n  rules:\n  - then: merge", "line 3: unknown value of then"},
