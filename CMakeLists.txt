@@ -3,6 +3,7 @@ project(ingot VERSION 0.1.0 DESCRIPTION "An open master-data hub" LANGUAGES C CX
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/precompiled.cmake)
 include(cmake/targets.cmake)
 
@@ -14,7 +15,7 @@ add_subdirectory(server)
 add_subdirectory(client)
 
 add_executable(ingot main.cc)
-target_link_libraries(ingot PRIVATE ingot_client_cli ingot_server_rpc mimalloc)
+target_link_libraries(ingot PRIVATE ingot_client_cli ingot_server_rpc ${INGOT_ALLOCATOR})
 
 # Outside tests/, whose code is not optimised.
 add_executable(ingot_time_calls tests/bench/time_calls.cc)

@@ -39,7 +39,9 @@ absl::StatusOr<cli::LocalHub> StartHub(const cli::HubOptions& options) {
 int main(int argc, char** argv) {
   // Debian builds Abseil with this debugging aid on, which puts one lock around all others.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+#ifndef INGOT_SANITIZED
   // The index and LevelDB's memtable are read all over, which is slow through small pages.
   mi_option_enable(mi_option_large_os_pages);
+#endif
   return ingot::cli::Run(argc, argv, ingot::StartHub);
 }

@@ -51,6 +51,7 @@ function(ingot_protos name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} SYSTEM PUBLIC ${out})
   target_compile_options(${name} PRIVATE -w)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)  # Their static names clash.
   target_precompile_headers(${name} REUSE_FROM ingot_headers)
   target_link_libraries(${name} PUBLIC protobuf::libprotobuf)
 endfunction()
