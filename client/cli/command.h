@@ -27,6 +27,8 @@ struct Option {
   // named FILE, DIR, OUT or MODEL is a path; any other must be UTF-8.
   std::string usage;
   std::string help;
+  // Whether the environment can give it: INGOT_LOG_LEVEL for --log-level, and 1 for a flag.
+  bool is_setting = false;
 };
 
 struct Command {

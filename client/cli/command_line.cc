@@ -4,6 +4,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <map>
 #include <utility>
 
@@ -11,6 +13,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "base/status_macros.h"
@@ -20,10 +23,11 @@
 namespace ingot::cli {
 namespace {
 
-std::vector<Option> CommonOptions() {
-  return {{"--data DIR", "Run the hub in this process, on this folder (default: ./ingot-data)"},
-          {"--server HOST:PORT", "Call a running hub"},
-          {"--json", "Print JSON, a line per result"}};
+// The options that say which hub is meant.
+constexpr std::array kHubOptions = {"--data", "--server"};
+
+std::string VariableOf(absl::string_view option) {
+  return "INGOT" + absl::AsciiStrToUpper(absl::StrReplaceAll(option.substr(1), {{"-", "_"}}));
 }
 
 // An Option's usage, taken apart.
@@ -31,6 +35,7 @@ struct Declared {
   std::string name;
   std::string value;  // Empty for a flag.
   const CLI::Option* parsed = nullptr;
+  const CLI::App* setting_of = nullptr;  // The command, if the environment can give it.
 };
 
 Declared Declare(CLI::App& app, const Option& option) {
@@ -40,14 +45,17 @@ Declared Declare(CLI::App& app, const Option& option) {
   const std::pair<std::string, std::string> words = absl::StrSplit(usage, absl::MaxSplits(' ', 1));
   const auto& [name, value] = words;
   const bool positional = !absl::StartsWith(name, "--");
+  const CLI::App* setting_of = option.is_setting ? &app : nullptr;
+  const std::string help =
+      option.is_setting ? absl::StrCat(option.help, " [", VariableOf(name), "]") : option.help;
   if (!positional && value.empty()) {
-    return {name, "", app.add_flag(name)->description(option.help)->disable_flag_override()};
+    return {name, "", app.add_flag(name)->description(help)->disable_flag_override(), setting_of};
   }
-  CLI::Option* added = app.add_option(name)->description(option.help)->type_name(value);
+  CLI::Option* added = app.add_option(name)->description(help)->type_name(value);
   if (repeats) added->take_all();
   if (positional) added->required(!optional);
   if (positional && repeats) added->expected(1, -1)->allow_extra_args();
-  return {name, positional ? name : value, added};
+  return {name, positional ? name : value, added, setting_of};
 }
 
 absl::StatusOr<std::string> CheckValue(const Declared& option, const std::string& value) {
@@ -99,10 +107,31 @@ class Parser {
         invocation.arguments.Add(option.name, std::move(value));
       }
     }
+    RETURN_IF_ERROR(AddEnvironment(invocation));
     return invocation;
   }
 
  private:
+  // The command line wins, and one that names a hub sets aside the environment's.
+  absl::Status AddEnvironment(Invocation& invocation) const {
+    Arguments& arguments = invocation.arguments;
+    const bool names_hub =
+        std::ranges::any_of(kHubOptions, [&](const char* name) { return arguments.Has(name); });
+    for (const Declared& option : declared_) {
+      if (option.setting_of != &Chosen() || arguments.Has(option.name)) continue;
+      if (names_hub && std::ranges::count(kHubOptions, option.name) > 0) continue;
+      if (option.name == "--server" && invocation.command->name == "serve") continue;
+      const std::string variable = VariableOf(option.name);
+      const char* given = std::getenv(variable.c_str());
+      if (given == nullptr || *given == '\0') continue;
+      const bool is_flag = option.value.empty();
+      ASSIGN_OR_RETURN(std::string value,
+                       CheckValue({variable, is_flag ? "0|1" : option.value}, given));
+      if (!is_flag || value == "1") arguments.Add(option.name, std::move(value));
+    }
+    return absl::OkStatus();
+  }
+
   void AddOptions(CLI::App& app, const std::vector<Option>& options) {
     for (const Option& option : options) declared_.push_back(Declare(app, option));
   }
@@ -162,6 +191,15 @@ class Parser {
 };
 
 }  // namespace
+
+std::vector<Option> CommonOptions() {
+  return {
+      {"--data DIR", "Run the hub in this process, on this folder (default: ./ingot-data)", true},
+      {"--server HOST:PORT", "Call a running hub", true},
+      {"--token-file FILE", "The token to call it with, if it is not in INGOT_TOKEN", true},
+      {"--tls DIR", "Use TLS, with the certificates in this folder", true},
+      {"--json", "Print JSON, a line per result"}};
+}
 
 absl::StatusOr<Invocation> ParseCommandLine(int argc, char** argv,
                                             const std::vector<Command>& commands) {

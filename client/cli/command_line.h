@@ -11,9 +11,12 @@ namespace ingot::cli {
 
 struct Invocation {
   const Command* command = nullptr;  // Null if all that is asked for is `text`.
-  Arguments arguments;               // With --data, --server and --json, wherever they stood.
+  Arguments arguments;               // With the common options and the environment's settings.
   std::string text;                  // The help or the version.
 };
+
+// What every command takes.
+std::vector<Option> CommonOptions();
 
 // Fails with a UsageError.
 absl::StatusOr<Invocation> ParseCommandLine(int argc, char** argv,

@@ -9,6 +9,7 @@ namespace ingot::cli {
 
 Command ApplyCommand();
 Command ChangesCommand();
+Command CompletionCommand();
 Command DedupeCommand();
 Command DiffCommand();
 Command DomainsCommand();
@@ -30,6 +31,7 @@ Command RekeyCommand();
 Command RematchCommand();
 Command RestoreCommand();
 Command SearchCommand();
+Command SecureCommand();
 Command ServeCommand();
 Command SinkCommand();
 Command StatsCommand();
@@ -42,5 +44,9 @@ Command UnmergeCommand();
 std::vector<Command> ChannelCommands();
 std::vector<Command> QuarantineCommands();
 std::vector<Command> ReviewCommands();
+std::vector<Command> TokenCommands();
+
+// In the order of `--help`.
+std::vector<Command> AllCommands();
 
 }  // namespace ingot::cli

@@ -8,28 +8,6 @@
 namespace ingot::cli {
 namespace {
 
-// In the order of `--help`.
-std::vector<Command> AllCommands() {
-  std::vector<Command> all;
-  const auto add = [&](const std::string& heading, std::vector<Command> commands) {
-    for (Command& command : commands) all.emplace_back(std::move(command)).heading = heading;
-  };
-  add("Set up", {ApplyCommand(), DomainsCommand(), ServeCommand()});
-  add("Learn", {DedupeCommand(), SuggestCommand(), TrainCommand(), EvaluateCommand()});
-  add("Write", {LoadCommand(), PutCommand()});
-  add("Read", {GetCommand(), QueryCommand(), SearchCommand(), ExportCommand(), StatsCommand(),
-               HistoryCommand(), DiffCommand()});
-  add("Follow", {ChangesCommand()});
-  add("Follow", ChannelCommands());
-  add("Push", {SinkCommand()});
-  add("Look into", {MatchCommand(), ExplainCommand(), ReferrersCommand(), HierarchyCommand()});
-  add("Decide", {EditCommand(), MergeCommand(), UnmergeCommand(), UnlinkCommand(), EndCommand(),
-                 RestoreCommand(), RekeyCommand(), RematchCommand()});
-  add("Queues", QuarantineCommands());
-  add("Queues", ReviewCommands());
-  return all;
-}
-
 absl::StatusOr<Exit> RunCommand(int argc, char** argv, const StartHub& start_hub) {
   const std::vector<Command> commands = AllCommands();
   ASSIGN_OR_RETURN(Invocation invocation, ParseCommandLine(argc, argv, commands));
@@ -46,6 +24,29 @@ absl::StatusOr<Exit> RunCommand(int argc, char** argv, const StartHub& start_hub
 }
 
 }  // namespace
+
+std::vector<Command> AllCommands() {
+  std::vector<Command> all;
+  const auto add = [&](const std::string& heading, std::vector<Command> commands) {
+    for (Command& command : commands) all.emplace_back(std::move(command)).heading = heading;
+  };
+  add("Set up", {ApplyCommand(), DomainsCommand(), ServeCommand(), CompletionCommand()});
+  add("Access", {SecureCommand()});
+  add("Access", TokenCommands());
+  add("Learn", {DedupeCommand(), SuggestCommand(), TrainCommand(), EvaluateCommand()});
+  add("Write", {LoadCommand(), PutCommand()});
+  add("Read", {GetCommand(), QueryCommand(), SearchCommand(), ExportCommand(), StatsCommand(),
+               HistoryCommand(), DiffCommand()});
+  add("Follow", {ChangesCommand()});
+  add("Follow", ChannelCommands());
+  add("Push", {SinkCommand()});
+  add("Look into", {MatchCommand(), ExplainCommand(), ReferrersCommand(), HierarchyCommand()});
+  add("Decide", {EditCommand(), MergeCommand(), UnmergeCommand(), UnlinkCommand(), EndCommand(),
+                 RestoreCommand(), RekeyCommand(), RematchCommand()});
+  add("Queues", QuarantineCommands());
+  add("Queues", ReviewCommands());
+  return all;
+}
 
 int Run(int argc, char** argv, const StartHub& start_hub) {
   client::QuietenGrpc();

@@ -4,27 +4,37 @@
 #include "client/cli/stop_signals.h"
 #include "client/http/gateway.h"
 #include "client/http/listener.h"
+#include "ingot/v1/access_service.pb.h"
 
 namespace ingot::cli {
 namespace {
 
 absl::StatusOr<Exit> Serve(Context& context) {
   if (context.args.Has("--server")) return UsageError("serve takes --listen, not --server");
+  const tls::Serving security = {context.args.Get("--tls"), context.args.Has("--mutual-tls")};
+  if (security.mutual && !security.on()) return UsageError("--mutual-tls needs --tls DIR");
   StopSignals stop;
   ASSIGN_OR_RETURN(const LocalHub hub, context.StartLocalHub({
                                            .data_folder = context.data_folder(),
                                            .create = true,
                                            .listen = context.args.Get("--listen", "127.0.0.1:7744"),
+                                           .tls = security,
+                                           .log_level = context.args.Get("--log-level", "info"),
+                                           .log = Say,
                                        }));
-  http::Gateway gateway{client::Connection(hub.channel)};
+  const client::Connection connection(hub.channel);
+  ASSIGN_OR_RETURN(const auto door, connection.Call<v1::GetCallerResponse>(v1::GetCallerRequest()));
+  const http::Protection protection = {.tls = security, .needs_token = door.needs_token()};
+  http::Gateway gateway(connection, protection);
   std::unique_ptr<http::Listener> listener;  // It stops first, so its requests find the hub.
   if (const std::string address = context.args.Get("--http", "127.0.0.1:7745"); address != "off") {
-    ASSIGN_OR_RETURN(listener, http::Listener::Start(address, [&](const http::Request& request) {
-                       return gateway.Handle(request);
-                     }));
+    ASSIGN_OR_RETURN(listener, http::Listener::Start(address, gateway));
   }
   Say(absl::StrCat("Serving gRPC on ", hub.address, ", data in ", context.data_folder()));
-  if (listener != nullptr) Say("Serving HTTP on " + listener->address());
+  if (listener != nullptr) {
+    Say(absl::StrCat(security.on() ? "Serving HTTPS on " : "Serving HTTP on ",
+                     listener->address()));
+  }
   stop.Await();
   return Exit::kDone;
 }
@@ -35,10 +45,18 @@ Command ServeCommand() {
   return {
       .name = "serve",
       .summary = "Serve the hub over gRPC and HTTP until SIGTERM or Ctrl-C",
-      .options = {{"--listen HOST:PORT", "A loopback address for gRPC (default: 127.0.0.1:7744)"},
-                  {"--http HOST:PORT", "One for HTTP, or `off` (default: 127.0.0.1:7745)"}},
-      .examples = {"ingot serve --data /var/lib/ingot --listen 127.0.0.1:7744",
-                   "ingot serve --http off"},
+      .options = {{"--listen HOST:PORT",
+                   "The address for gRPC (default: 127.0.0.1:7744). Any but loopback needs --tls "
+                   "and a token; see `ingot secure`",
+                   true},
+                  {"--http HOST:PORT",
+                   "The one for HTTP and the console, or `off` (default: 127.0.0.1:7745)", true},
+                  {"--mutual-tls", "Ask each client for a certificate that ca.pem has signed",
+                   true},
+                  {"--log-level debug|info|warning|error",
+                   "The least that is logged (default: info). debug has each call", true}},
+      .examples = {"ingot serve --data /var/lib/ingot",
+                   "ingot serve --tls ingot-tls --listen 0.0.0.0:7744 --http 0.0.0.0:7745"},
       .run = Serve,
   };
 }

@@ -15,10 +15,11 @@ namespace ingot::http {
 class BatchReports;
 
 struct Call {
-  const client::Connection& hub;
+  const client::Connection hub;  // With the request's token.
   BatchReports& reports;
   const Request& request;
   Parameters parameters;  // Of the path and of the query.
+  const char* scheme = "http";
 
   // Empty if it is absent.
   std::string Get(const std::string& name) const;

@@ -4,13 +4,16 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "base/loopback.h"
 #include "client/formats/characters.h"
 #include "client/formats/names.h"
 #include "client/http/routes.h"
+#include "ingot/v1/access_service.pb.h"
 
 namespace ingot::http {
 namespace {
@@ -19,20 +22,37 @@ using formats::Quoted;
 
 // A web page elsewhere can have a browser send requests here: under its own Origin, or under its
 // own Host once it has pointed that name at loopback. Any port will do, as a tunnel changes it.
-absl::Status CheckSender(const Request& request) {
+// Where there are TLS and tokens, such a page has neither the certificate nor a token.
+absl::Status CheckSender(const Request& request, const Protection& protection) {
   const std::string host = absl::AsciiStrToLower(request.Header("host"));
   const size_t colon = host.rfind(':');
   const bool has_port = colon != std::string::npos && formats::IsDigits(host.substr(colon + 1));
-  if (!IsLoopbackHost(has_port ? host.substr(0, colon) : host) || absl::StrContains(host, '\0')) {
+  const auto fits = [](char c) { return absl::ascii_isalnum(c) || absl::StrContains("-_.:[]", c); };
+  if (!absl::c_all_of(host, fits)) return absl::PermissionDeniedError("the Host is not a name");
+  if (!protection.is_full() && !IsLoopbackHost(has_port ? host.substr(0, colon) : host)) {
     return absl::PermissionDeniedError(absl::StrCat(
         "the Host is ", Quoted(host), ", but the hub answers to localhost and loopback addresses"));
   }
   const std::string origin = request.Header("origin");
-  if (!origin.empty() && !absl::EqualsIgnoreCase(origin, "http://" + host)) {
+  if (!origin.empty() &&
+      !absl::EqualsIgnoreCase(origin, absl::StrCat(protection.scheme(), "://", host))) {
     return absl::PermissionDeniedError(
         absl::StrCat("pages from ", Quoted(origin), " may not use this hub"));
   }
   return absl::OkStatus();
+}
+
+// Integrations written for Boomi DataHub send theirs as the password of Basic authentication.
+std::string TokenOf(const Request& request) {
+  const std::pair<std::string, std::string> given =
+      absl::StrSplit(request.Header("authorization"), ' ', absl::SkipEmpty());
+  if (absl::EqualsIgnoreCase(given.first, "Bearer")) return given.second;
+  std::string login;
+  if (!absl::EqualsIgnoreCase(given.first, "Basic") ||
+      !absl::Base64Unescape(given.second, &login)) {
+    return "";
+  }
+  return login.substr(login.find(':') + 1);
 }
 
 // None of the types that routes take is one that a page may send elsewhere without asking first.
@@ -59,13 +79,21 @@ absl::Status CheckQuery(const Route& route, const Parameters& query) {
 
 }  // namespace
 
+absl::Status Gateway::Screen(const Request& head) const {
+  RETURN_IF_ERROR(CheckSender(head, protection_));
+  ASSIGN_OR_RETURN(const auto caller,
+                   hub_.As(TokenOf(head)).Call<v1::GetCallerResponse>(v1::GetCallerRequest()));
+  if (!caller.grants().empty()) return absl::OkStatus();
+  return absl::UnauthenticatedError("this hub needs the header `Authorization: Bearer TOKEN`");
+}
+
 Response Gateway::Handle(const Request& request) {
   absl::StatusOr<Response> response = Dispatch(request);
   return response.ok() ? *std::move(response) : ErrorResponse(response.status());
 }
 
 absl::StatusOr<Response> Gateway::Dispatch(const Request& request) {
-  RETURN_IF_ERROR(CheckSender(request));
+  RETURN_IF_ERROR(CheckSender(request, protection_));
   ASSIGN_OR_RETURN(Target target, ParseTarget(request.target));
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
   std::vector<std::string> allowed;
@@ -80,7 +108,8 @@ absl::StatusOr<Response> Gateway::Dispatch(const Request& request) {
     }
     RETURN_IF_ERROR(CheckQuery(route, target.query));
     parameters->merge(target.query);
-    return route.handle({hub_, reports_, request, *std::move(parameters)});
+    return route.handle({hub_.As(TokenOf(request)), reports_, request, *std::move(parameters),
+                         protection_.scheme()});
   }
   if (allowed.empty()) {
     return absl::NotFoundError(

@@ -8,8 +8,9 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "base/address.h"
 #include "base/limits.h"
 #include "base/loopback.h"
 #include "base/status_macros.h"
@@ -19,6 +20,8 @@ namespace ingot::http {
 namespace {
 
 constexpr size_t kRequestThreads = 32;
+// A larger body is held only for a caller that the hub knows.
+constexpr uint64_t kUnscreenedBytes = 64 * limits::kKiB;
 constexpr char kAnyPath[] = R"([\s\S]*)";
 
 Request HeadOf(const httplib::Request& from) {
@@ -33,6 +36,17 @@ Request HeadOf(const httplib::Request& from) {
 void Deliver(Response response, httplib::Response& to) {
   to.status = response.status;
   for (const auto& [name, value] : response.headers) to.set_header(name, value);
+  if (response.stream) {
+    auto provide = [stream = std::move(response.stream)](size_t, httplib::DataSink& sink) {
+      // An empty chunk would end the body.
+      stream([&](absl::string_view part) {
+        return part.empty() || sink.write(part.data(), part.size());
+      });
+      sink.done();
+      return true;
+    };
+    return to.set_chunked_content_provider(response.type, std::move(provide));
+  }
   if (!response.body.empty()) to.set_header("Content-Type", response.type);
   to.body = std::move(response.body);
 }
@@ -57,50 +71,67 @@ void DescribeRefusal(const httplib::Request&, httplib::Response& response) {
           response);
 }
 
+// False unless it was read to its end.
+bool ReadBody(const httplib::Request& from, const httplib::ContentReader& read,
+              const httplib::ContentReceiver& take) {
+  if (!from.is_multipart_form_data()) return read(take);
+  return read([](const httplib::MultipartFormData&) { return true; }, take);
+}
+
+std::unique_ptr<httplib::Server> MakeServer(const tls::Serving& serving) {
+  if (!serving.on()) return std::make_unique<httplib::Server>();
+  const std::string authority = serving.Path(tls::kAuthority);
+  return std::make_unique<httplib::SSLServer>(serving.Path(tls::kServer).c_str(),
+                                              serving.Path(tls::kServerKey).c_str(),
+                                              serving.mutual ? authority.c_str() : nullptr);
+}
+
 class HttplibListener : public Listener {
  public:
-  explicit HttplibListener(Handler handler) : handler_(std::move(handler)) {
-    server_.new_task_queue = [] { return new httplib::ThreadPool(kRequestThreads); };
+  explicit HttplibListener(Gateway& gateway)
+      : gateway_(gateway), server_(MakeServer(gateway.protection().tls)) {
+    server_->new_task_queue = [] { return new httplib::ThreadPool(kRequestThreads); };
     // The default is SO_REUSEPORT, with which a second server would take half of the requests.
-    server_.set_socket_options([this](int socket) {
+    server_->set_socket_options([this](int socket) {
       const int on = 1;
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
       socket_ = socket;
     });
     // The library would read what is left of a refused body as the connection's next request,
     // and an idle connection would hold a thread.
-    server_.set_keep_alive_max_count(1);
-    server_.set_tcp_nodelay(true);
-    server_.set_payload_max_length(limits::kHttpBodyBytes);
-    server_.set_default_headers(
+    server_->set_keep_alive_max_count(1);
+    server_->set_tcp_nodelay(true);
+    server_->set_payload_max_length(limits::kHttpBodyBytes);
+    server_->set_default_headers(
         {{"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-cache"}});
-    server_.set_pre_routing_handler(AnswerWhole);
-    server_.set_error_handler(httplib::Server::Handler(DescribeRefusal));
+    server_->set_pre_routing_handler(AnswerWhole);
+    server_->set_error_handler(httplib::Server::Handler(DescribeRefusal));
 
     const auto bare = [this](const httplib::Request& from, httplib::Response& to) {
-      Deliver(handler_(HeadOf(from)), to);
+      Deliver(gateway_.Handle(HeadOf(from)), to);
     };
     const auto with_body = [this](const httplib::Request& from, httplib::Response& to,
                                   const httplib::ContentReader& read) {
       Deliver(ReadAndHandle(from, read, to), to);
     };
-    server_.Get(kAnyPath, bare).Options(kAnyPath, bare);
-    server_.Post(kAnyPath, with_body).Put(kAnyPath, with_body);
-    server_.Patch(kAnyPath, with_body).Delete(kAnyPath, with_body);
+    server_->Get(kAnyPath, bare).Options(kAnyPath, bare);
+    server_->Post(kAnyPath, with_body).Put(kAnyPath, with_body);
+    server_->Patch(kAnyPath, with_body).Delete(kAnyPath, with_body);
   }
 
   ~HttplibListener() override {
-    server_.stop();
+    server_->stop();
     if (acceptor_.joinable()) acceptor_.join();
   }
 
   absl::Status Listen(const std::string& host, int port) {
-    const std::string name = host == "[::1]" ? "::1" : host;
+    if (!server_->is_valid()) return absl::InvalidArgumentError("--tls has no usable certificate");
+    const std::string name(absl::StripSuffix(absl::StripPrefix(host, "["), "]"));
     // A name with two addresses would let a second server take the same port on the other.
-    server_.set_address_family(name == host ? AF_INET : AF_INET6);
-    const int bound = port == 0                          ? server_.bind_to_any_port(name)
-                      : server_.bind_to_port(name, port) ? port
-                                                         : -1;
+    server_->set_address_family(name == host ? AF_INET : AF_INET6);
+    const int bound = port == 0                           ? server_->bind_to_any_port(name)
+                      : server_->bind_to_port(name, port) ? port
+                                                          : -1;
     // The library's own backlog is 5, which a burst of clients overflows.
     if (bound < 0 || listen(socket_, SOMAXCONN) != 0) {
       return absl::UnavailableError(
@@ -109,10 +140,10 @@ class HttplibListener : public Listener {
     }
     address_ = absl::StrCat(host, ":", bound);
     acceptor_ = std::thread([this] {
-      server_.listen_after_bind();
+      server_->listen_after_bind();
       ended_ = true;
     });
-    while (!server_.is_running() && !ended_) std::this_thread::yield();  // Until stop() works.
+    while (!server_->is_running() && !ended_) std::this_thread::yield();  // Until stop() works.
     return absl::OkStatus();
   }
 
@@ -124,7 +155,17 @@ class HttplibListener : public Listener {
                          const httplib::Response& verdict) const {
     Request request = HeadOf(from);
     if (!from.has_header("Content-Length") && !from.has_header("Transfer-Encoding")) {
-      return handler_(request);
+      return gateway_.Handle(request);
+    }
+    if (from.has_header("Content-Encoding") || from.has_header("Transfer-Encoding") ||
+        from.get_header_value<uint64_t>("Content-Length") > kUnscreenedBytes) {
+      if (const absl::Status refusal = gateway_.Screen(request); !refusal.ok()) {
+        // Closing on unread bytes would reset the connection, and lose the answer.
+        size_t left = limits::kHttpBodyBytes;
+        ReadBody(from, read,
+                 [&](const char*, size_t size) { return (left -= std::min(left, size)) > 0; });
+        return ErrorResponse(refusal);
+      }
     }
     bool fits = true;
     const auto take = [&](const char* bytes, size_t size) {
@@ -132,10 +173,7 @@ class HttplibListener : public Listener {
       if (fits) request.body.append(bytes, size);
       return fits;
     };
-    const bool whole = from.is_multipart_form_data()
-                           ? read([](const httplib::MultipartFormData&) { return true; }, take)
-                           : read(take);
-    if (whole) return handler_(request);
+    if (ReadBody(from, read, take)) return gateway_.Handle(request);
     if (fits && verdict.status != 413) {
       return ErrorResponse(absl::InvalidArgumentError("the body is cut short or badly encoded"));
     }
@@ -144,8 +182,8 @@ class HttplibListener : public Listener {
                                       " MiB; send it in parts"));
   }
 
-  const Handler handler_;
-  httplib::Server server_;
+  Gateway& gateway_;
+  const std::unique_ptr<httplib::Server> server_;
   int socket_ = -1;
   std::string address_;
   std::atomic<bool> ended_ = false;
@@ -155,25 +193,21 @@ class HttplibListener : public Listener {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Listener>> Listener::Start(const std::string& address,
-                                                          Handler handler) {
-  const size_t colon = address.rfind(':');
-  uint32_t port = 0;
-  if (colon == std::string::npos || !absl::SimpleAtoi(address.substr(colon + 1), &port) ||
-      port > UINT16_MAX) {
+                                                          Gateway& gateway) {
+  const std::optional<Address> parsed = Address::Parse(address);
+  if (!parsed) {
     return absl::InvalidArgumentError(
         absl::StrCat("cannot serve HTTP on ", formats::Quoted(address),
                      ": give HOST:PORT, such as 127.0.0.1:7745, or `off`"));
   }
-  const std::string host = address.substr(0, colon);
-  if (!IsLoopbackHost(host)) {
-    return absl::InvalidArgumentError(
+  if (!IsLoopbackHost(parsed->host) && !gateway.protection().is_full()) {
+    return absl::FailedPreconditionError(
         absl::StrCat("will not serve HTTP on ", address,
-                     ": requests are neither encrypted nor authenticated, so the hub serves "
-                     "loopback addresses only, such as 127.0.0.1:",
-                     port));
+                     " without --tls and a token, since other machines can reach it; `ingot secure "
+                     "--host NAME` makes both"));
   }
-  auto listener = std::make_unique<HttplibListener>(std::move(handler));
-  RETURN_IF_ERROR(listener->Listen(host, static_cast<int>(port)));
+  auto listener = std::make_unique<HttplibListener>(gateway);
+  RETURN_IF_ERROR(listener->Listen(parsed->host, parsed->port));
   return listener;
 }
 

@@ -1,24 +1,21 @@
-// Serves HTTP on a loopback port. It keeps cpp-httplib's slow header to one file.
+// Serves HTTP on a port. It keeps cpp-httplib's slow header to one file.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/http/message.h"
+#include "client/http/gateway.h"
 
 namespace ingot::http {
 
 // Dropping it finishes the requests in flight.
 class Listener {
  public:
-  // Called from several threads at once, with a body of at most limits::kHttpBodyBytes.
-  using Handler = std::function<Response(const Request&)>;
-
-  // Fails unless `address` is a HOST:PORT on loopback that no one else holds.
+  // Fails unless `address` is a HOST:PORT that no one else holds, and on loopback or else fully
+  // protected. `gateway` must outlive it, and gets bodies of at most limits::kHttpBodyBytes.
   static absl::StatusOr<std::unique_ptr<Listener>> Start(const std::string& address,
-                                                         Handler handler);
+                                                         Gateway& gateway);
   virtual ~Listener() = default;
 
   // Where it listens, with the chosen port in place of port 0.

@@ -15,6 +15,8 @@ int HttpStatusOf(absl::StatusCode code) {
     case absl::StatusCode::kInvalidArgument:
     case absl::StatusCode::kOutOfRange:
       return 400;
+    case absl::StatusCode::kUnauthenticated:
+      return 401;
     case absl::StatusCode::kPermissionDenied:
       return 403;
     case absl::StatusCode::kNotFound:
@@ -50,6 +52,7 @@ Response ErrorResponse(int status, absl::string_view code, absl::string_view mes
     absl::StrAppend(&response.body, R"(,"result":)", absl::StripTrailingAsciiWhitespace(result));
   }
   json.EndLine();
+  if (status == 401) response.headers["WWW-Authenticate"] = "Bearer";
   return response;
 }
 
