@@ -30,6 +30,8 @@ struct Batch {
   void Delete(std::string key) { changes.push_back({std::move(key), std::nullopt}); }
 
   std::vector<Change> changes;
+  // Part of a longer job. Processes that follow the store go on showing what came before the job.
+  bool interim = false;
 };
 
 // The store as one commit left it. Thread-safe; must not outlive its Store. Damage gives
@@ -67,6 +69,11 @@ class Store {
   //   other            Unknown: the batch may be there after reopening, whole or not at all. Until
   //                    then every commit is refused, and reads go on.
   virtual absl::Status Commit(uint64_t expected, uint64_t next, const Batch& batch) = 0;
+
+  // Leaves no trace of deleted or overwritten values in the store's files. What it holds and its
+  // sequence stay as they are, whether or not this fails. Earlier snapshots go on giving what they
+  // held, or else Unavailable. Takes time in proportion to the whole store.
+  virtual absl::Status Purge() = 0;
 };
 
 }  // namespace ingot::storage

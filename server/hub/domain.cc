@@ -19,8 +19,9 @@ void Finish(const std::vector<Domain::Job>& jobs, const absl::Status& status) {
 
 }  // namespace
 
-Domain::Domain(std::unique_ptr<Ledger> ledger)
+Domain::Domain(std::unique_ptr<Ledger> ledger, Permit permit)
     : ledger_(std::move(ledger)),
+      permit_(std::move(permit)),
       writer_(&Domain::WriteUntilClosed, this),
       committer_(&Domain::CommitUntilClosed, this) {}
 
@@ -38,16 +39,23 @@ void Domain::Submit(Job job) {
   queue_.push_back(std::move(job));
 }
 
-absl::Status Domain::Write(Work work) {
+size_t Domain::queued() {
+  const absl::MutexLock lock(&mutex_);
+  return queue_.size();
+}
+
+absl::Status Domain::Write(const Caller& caller, Work work) {
   const auto outcome = std::make_shared<std::promise<absl::Status>>();
-  Submit({.work = std::move(work),
+  Submit({.caller = &caller,
+          .work = std::move(work),
           .done = [outcome](const absl::Status& status) { outcome->set_value(status); },
           .alone = true});
   return outcome->get_future().get();
 }
 
-absl::Status Domain::Read(absl::FunctionRef<absl::Status(Transaction&)> work) {
-  Transaction txn(*ledger_, Transaction::Kind::kScratch);
+absl::Status Domain::Read(const Caller& caller,
+                          absl::FunctionRef<absl::Status(Transaction&)> work) {
+  Transaction txn(*ledger_, Transaction::Kind::kScratch, caller);
   return work(txn);
 }
 
@@ -85,8 +93,11 @@ void Domain::WriteUntilClosed() {
 }
 
 void Domain::Run(Job job) {
-  if (!txn_) txn_.emplace(*ledger_, Transaction::Kind::kDurable);
-  absl::Status status = ledger_->failure();
+  // Asked first: until it is given, the view may move on under a transaction.
+  absl::Status status = CheckPermit();
+  if (!txn_) txn_.emplace(*ledger_, Transaction::Kind::kDurable, *job.caller);
+  txn_->Serve(*job.caller);
+  status.Update(ledger_->failure());
   if (status.ok()) status = txn_->LoadIndex();
   if (status.ok()) status = job.work(*txn_);
   if (status.ok() && job.alone) status = txn_->Commit();
@@ -98,6 +109,9 @@ void Domain::Run(Job job) {
     // The next transaction must start from the commit that is under way.
     const auto is_synced = [this] { return !flight_.has_value(); };
     const absl::MutexLock lock(&mutex_, absl::Condition(&is_synced));
+  }
+  if (permit_ && txn_->base().snapshot->sequence() > ledger_->view()->snapshot->sequence()) {
+    ledger_->Retire(absl::UnavailableError("a long job was cut short, and is being finished"));
   }
   txn_.reset();
   open_entities_ = 0;

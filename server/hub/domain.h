@@ -27,6 +27,7 @@ class Domain {
 
   // Work that shares its commit, and its fate, with the jobs that wait beside it.
   struct Job {
+    const Caller* caller = nullptr;  // Must last until the job is done.
     Work work;
     size_t entities = 0;  // How much work it is.
     // Called after the sync, on one of the domain's threads, in the order of the jobs.
@@ -34,20 +35,30 @@ class Domain {
     bool alone = false;  // Shares nothing, and may commit as it goes.
   };
 
-  explicit Domain(std::unique_ptr<Ledger> ledger);
+  // Says whether this process may write just now. Thread-safe.
+  using Permit = std::function<absl::Status()>;
+
+  // With no `permit`, it always may.
+  explicit Domain(std::unique_ptr<Ledger> ledger, Permit permit = nullptr);
   // Finishes all that was submitted.
   ~Domain();
 
   Ledger& ledger() { return *ledger_; }
 
+  // The error that a job would now be refused with, if another process may be the writer.
+  absl::Status CheckPermit() const { return permit_ ? permit_() : absl::OkStatus(); }
+
   // Jobs run in the order of these calls.
   void Submit(Job job);
 
+  // How many wait for their turn.
+  size_t queued();
+
   // Runs `work` on the writer in a transaction of its own, commits, and waits for that.
-  absl::Status Write(Work work);
+  absl::Status Write(const Caller& caller, Work work);
 
   // Runs `work` on this thread in a scratch transaction.
-  absl::Status Read(absl::FunctionRef<absl::Status(Transaction&)> work);
+  absl::Status Read(const Caller& caller, absl::FunctionRef<absl::Status(Transaction&)> work);
 
  private:
   enum class Step { kWait, kRun, kLaunch, kRest, kClose };
@@ -65,6 +76,7 @@ class Domain {
   void CommitUntilClosed();
 
   const std::unique_ptr<Ledger> ledger_;
+  const Permit permit_;
 
   absl::Mutex mutex_;
   std::deque<Job> queue_ ABSL_GUARDED_BY(mutex_);

@@ -1,36 +1,28 @@
-// The domains of one hub.
+// The hub as one call sees it. Each RPC is a function of one of these.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "server/hub/domain.h"
-#include "storage/catalog.h"
+#include "server/ledger/caller.h"
 
 namespace ingot {
 
-// What a hub takes from the world, so that a test can supply it.
-struct Surroundings {
-  // The system's clock and randomness.
-  static Surroundings Real();
+class Domains;
 
-  Clock clock;
-  std::function<uint64_t()> new_secret;
-};
-
-// Thread-safe. Domains last as long as the hub.
+// Thread-safe. It checks no rights: rpc/ has done that, and references lead into other domains.
+// The domains that it gives last as long as it does.
 class Hub {
  public:
-  // Opens each domain of `catalog`, which must outlive the hub, and finishes any change of model
-  // that a crash cut short.
-  static absl::StatusOr<std::unique_ptr<Hub>> Open(storage::Catalog& catalog,
-                                                   Surroundings surroundings);
+  // Both must outlive it.
+  Hub(Domains& domains, const Caller& caller) : domains_(domains), caller_(caller) {}
+
+  const Caller& caller() const { return caller_; }
 
   // NotFound unless the domain has a model.
   absl::StatusOr<Domain*> Find(const std::string& name) const;
@@ -39,22 +31,24 @@ class Hub {
   // The domain may have no model yet. `name` must be valid.
   absl::StatusOr<Domain*> FindOrCreate(const std::string& name);
 
-  // Find, then the domain's Read.
+  // Find, then the domain's Read or Write for this caller.
   absl::Status Read(const std::string& domain,
                     absl::FunctionRef<absl::Status(Transaction&)> work) const;
+  absl::Status Write(const std::string& domain, Domain::Work work);
 
-  // Whether every domain still takes writes.
-  bool healthy() const;
+  // Whether other processes share the domains, whose stores are then a round trip away.
+  bool is_shared() const;
+  // Returns once the domains show all that those processes have committed so far.
+  absl::Status CatchUp() const;
 
  private:
-  Hub(storage::Catalog& catalog, Surroundings surroundings)
-      : catalog_(catalog), surroundings_(std::move(surroundings)) {}
+  Domain* Pin(std::shared_ptr<Domain> domain) const;
 
-  storage::Catalog& catalog_;
-  const Surroundings surroundings_;
-  absl::Mutex creating_;  // Apart from mutex_, so that no call waits for a new store's syncs.
+  Domains& domains_;
+  const Caller& caller_;
   mutable absl::Mutex mutex_;
-  std::map<std::string, std::unique_ptr<Domain>> domains_ ABSL_GUARDED_BY(mutex_);
+  // A shared domain may be replaced while a call still works with it.
+  mutable absl::flat_hash_set<std::shared_ptr<Domain>> pinned_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace ingot

@@ -56,10 +56,32 @@ absl::Status Prefetch(Transaction& txn, const std::vector<CheckedWrite>& writes)
   for (const CheckedWrite& checked : writes) {
     const Write* write = std::get_if<Write>(&checked);
     if (write == nullptr) continue;
-    for (const EntityNumber entity : txn.index().Find(txn.LinkKey(write->source, write->id))) {
+    for (const EntityNumber entity :
+         txn.index().Find(LinkKey(txn.hasher(), write->source, write->id))) {
       records.push_back(txn.index().RecordOf(entity));
     }
   }
+  return txn.Prefetch(std::move(records));
+}
+
+// The records that new entities are likely to match, each of which would cost a round trip.
+absl::Status PrefetchMatches(Transaction& txn, const std::vector<std::optional<Traits>>& traits) {
+  const std::vector<Pass>& passes = txn.rules().passes();
+  std::vector<EntityNumber> entities;
+  for (const std::optional<Traits>& each : traits) {
+    for (size_t i = 0; each && i < passes.size(); ++i) {
+      for (const Row& row : each->rules[i]) {
+        const IndexKey key = KeyOf(passes[i], row);
+        if (txn.index().Count(key) > limits::kCandidates) continue;
+        txn.index().Visit(key, [&](EntityNumber entity, absl::string_view sketch) {
+          if (MayPass(passes[i], row, sketch)) entities.push_back(entity);
+        });
+      }
+    }
+  }
+  std::vector<RecordNumber> records;
+  records.reserve(entities.size());
+  for (const EntityNumber entity : entities) records.push_back(txn.index().RecordOf(entity));
   return txn.Prefetch(std::move(records));
 }
 
@@ -71,7 +93,7 @@ void Intake::Submit(Batch& batch, std::function<void()> settled) {
   if (batch.status_.ok() && dry_run_) batch.status_ = TakeDry(batch);
   refused_ = !batch.status_.ok();
   if (refused_ || dry_run_) return settled();
-  domain_->Submit({[this, &batch](Transaction& txn) { return Take(txn, batch); },
+  domain_->Submit({&hub_.caller(), [this, &batch](Transaction& txn) { return Take(txn, batch); },
                    batch.sweep_ != nullptr ? kDeletesPerSweep : batch.writes_.size(),
                    [this, &batch, settled = std::move(settled)](const absl::Status& committed) {
                      batch.status_.Update(committed);
@@ -95,12 +117,16 @@ absl::Status Intake::Prepare(Batch& batch) {
   ASSIGN_OR_RETURN(Domain * domain, hub_.Find(request.domain()));
   if (domain_ == nullptr) {
     domain_ = domain;
-    if (request.dry_run()) dry_run_.emplace(domain->ledger(), Transaction::Kind::kScratch);
+    if (request.dry_run()) {
+      dry_run_.emplace(domain->ledger(), Transaction::Kind::kScratch, hub_.caller());
+    }
     if (batch.full_ != nullptr) {
       ASSIGN_OR_RETURN(full_, FullLoad::Begin(*batch.full_, domain->ledger().view()->head));
     }
   } else if (batch.full_ != nullptr) {
     return absl::InvalidArgumentError("only the first message of a stream may have `full`");
+  } else if (hub_.is_shared() && !domain_->ledger().failure().ok()) {
+    return domain_->ledger().failure();  // So `domain` may be the one that has replaced it.
   } else if (domain != domain_ || request.dry_run() != dry_run_.has_value()) {
     return absl::InvalidArgumentError("all batches of a stream must have one domain and dry_run");
   }
@@ -110,13 +136,15 @@ absl::Status Intake::Prepare(Batch& batch) {
     batch.delivery_.defaults.time = absl::ToUnixNanos(FromTimestamp(request.time()));
   }
   batch.model_ = dry_run_ ? dry_run_->model() : domain->ledger().view()->model;
+  // A target may have come through another process since the stream began.
+  if (!batch.model_->schema->references().empty()) RETURN_IF_ERROR(hub_.CatchUp());
   ASSIGN_OR_RETURN(const Index* index, domain->ledger().LoadIndex());
   batch.writes_.reserve(request.entities_size());
   batch.traits_.resize(request.entities_size());
   for (const v1::Entity& entity : request.entities()) {
     batch.writes_.push_back(ReadWrite(*batch.model_->schema, entity, batch.delivery_.defaults));
     const auto* write = std::get_if<Write>(&batch.writes_.back());
-    if (write != nullptr && IsWorthForeseeing(*batch.model_) &&
+    if (write != nullptr && (hub_.is_shared() || IsWorthForeseeing(*batch.model_)) &&
         index->Count(LinkKey(domain->ledger().hasher(), write->source, write->id)) == 0) {
       batch.traits_[batch.writes_.size() - 1] = Foresee(*batch.model_, *write);
     }
@@ -134,7 +162,7 @@ absl::Status Intake::PrepareSweep(const Batch& batch) {
   }
   if (full_->surveyed()) return absl::OkStatus();
   return domain_->Read(
-      [&](Transaction& txn) { return full_->Survey(txn, batch.request_.source()); });
+      hub_.caller(), [&](Transaction& txn) { return full_->Survey(txn, batch.request_.source()); });
 }
 
 // A batch that is refused on its own account leaves the commit that it shares to go on.
@@ -159,6 +187,9 @@ absl::Status Intake::Take(Transaction& txn, Batch& batch) {
   }
 
   RETURN_IF_ERROR(Prefetch(txn, batch.writes_));
+  if (hub_.is_shared() && batch.model_ == txn.model()) {
+    RETURN_IF_ERROR(PrefetchMatches(txn, batch.traits_));
+  }
   Admission admission(hub_, txn);
   for (int i = 0; i < request.entities_size(); ++i) {
     ASSIGN_OR_RETURN(

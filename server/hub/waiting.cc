@@ -4,11 +4,38 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/time/clock.h"
 #include "base/status_macros.h"
 #include "server/hub/admission.h"
 #include "server/hub/quarantine.h"
 
 namespace ingot {
+namespace {
+
+constexpr absl::Duration kLongestWaitForRelease = absl::Seconds(3);
+
+// The writer of `domain` follows the targets' domain, and lets them in by itself.
+absl::Status AwaitRelease(Hub& hub, Domain& domain, const std::vector<EntityName>& targets) {
+  RETURN_IF_ERROR(hub.CatchUp());
+  const absl::Time deadline = absl::Now() + kLongestWaitForRelease;
+  for (auto target = targets.begin(); target != targets.end() && absl::Now() < deadline;) {
+    RETURN_IF_ERROR(domain.ledger().failure());
+    RETURN_IF_ERROR(domain.Read(hub.caller(), [&](Transaction& txn) -> absl::Status {
+      if (txn.head().waiting == 0) target = targets.end();
+      for (; target != targets.end(); ++target) {
+        RETURN_IF_ERROR(txn.LoadIndex());
+        ASSIGN_OR_RETURN(const auto waiting, EntriesAwaiting(txn, *target));
+        if (waiting.empty()) continue;
+        domain.ledger().AwaitNewerThan(txn.base());
+        break;
+      }
+      return absl::OkStatus();
+    }));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 absl::Status ReleaseAcrossDomains(Hub& hub, std::vector<EntityName> arrivals) {
   std::deque<std::vector<EntityName>> rounds;
@@ -18,8 +45,12 @@ absl::Status ReleaseAcrossDomains(Hub& hub, std::vector<EntityName> arrivals) {
     for (const std::string& name : DomainsReferringTo(hub, targets.front().domain)) {
       if (name == targets.front().domain) continue;
       ASSIGN_OR_RETURN(Domain * domain, hub.Find(name));
+      if (!domain->CheckPermit().ok()) {
+        AwaitRelease(hub, *domain, targets).IgnoreError();  // They go in all the same, later.
+        continue;
+      }
       // Only the writer can tell whether anything waits: it may be filing an entry just now.
-      RETURN_IF_ERROR(domain->Write([&](Transaction& txn) -> absl::Status {
+      RETURN_IF_ERROR(hub.Write(name, [&](Transaction& txn) -> absl::Status {
         if (txn.head().waiting == 0) return absl::OkStatus();
         Admission admission(hub, txn);
         for (const EntityName& target : targets) RETURN_IF_ERROR(admission.Release(target));
@@ -31,7 +62,7 @@ absl::Status ReleaseAcrossDomains(Hub& hub, std::vector<EntityName> arrivals) {
   return absl::OkStatus();
 }
 
-absl::Status ReleaseOverdue(Hub& hub) {
+absl::Status ReleaseOverdue(Hub& hub, Domain& domain) {
   std::map<std::string, std::vector<EntityName>> arrived;
   const auto look = [&](Transaction& txn) {
     const std::string& here = txn.schema().domain();
@@ -49,9 +80,10 @@ absl::Status ReleaseOverdue(Hub& hub) {
                       return true;
                     });
   };
-  for (Domain* domain : hub.domains()) RETURN_IF_ERROR(domain->Read(look));
-  for (auto& [domain, targets] : arrived)
+  RETURN_IF_ERROR(domain.Read(hub.caller(), look));
+  for (auto& [name, targets] : arrived) {
     RETURN_IF_ERROR(ReleaseAcrossDomains(hub, std::move(targets)));
+  }
   return absl::OkStatus();
 }
 

@@ -11,10 +11,12 @@
 namespace ingot {
 
 // Lets in all that waited for `arrivals`, which are of one domain and have been committed, and
-// then all that waited for those. Not for a writer's thread.
+// then all that waited for those. Where another process is the writer, waits a while for it to do
+// so. Not for a writer's thread.
 absl::Status ReleaseAcrossDomains(Hub& hub, std::vector<EntityName> arrivals);
 
-// Lets in what a crash between the two commits left waiting.
-absl::Status ReleaseOverdue(Hub& hub);
+// Lets in what still waits in `domain` for a target that has come: after a crash between the two
+// commits, or through another process.
+absl::Status ReleaseOverdue(Hub& hub, Domain& domain);
 
 }  // namespace ingot

@@ -45,8 +45,38 @@ absl::Status Index::Load(const storage::Snapshot& snapshot, const Head& head) {
   if (loaded_) return absl::OkStatus();
   const absl::MutexLock lock(&loading_);
   if (loaded_ || !load_failure_.ok()) return load_failure_;
+  absl::Status status = Reload(snapshot, head);
+  loaded_ = status.ok();
+  if (absl::IsDataLoss(status)) load_failure_ = status;
+  return status;
+}
+
+absl::Status Index::Follow(const Head& before, const storage::Snapshot& snapshot,
+                           const Head& head) {
+  // A checkpoint has taken the place of the changes that would lead here.
+  if (head.first_index != before.first_index) return Reload(snapshot, head);
+  if (head.next_index == before.next_index) return absl::OkStatus();
+  return Replay(snapshot, before.next_index, head);
+}
+
+absl::Status Index::Reload(const storage::Snapshot& snapshot, const Head& head) {
+  Index fresh;
+  RETURN_IF_ERROR(fresh.Replay(snapshot, head.first_index, head));
+  const absl::MutexLock theirs(&fresh.mutex_);
+  const absl::MutexLock ours(&mutex_);
+  std::swap(postings_, fresh.postings_);
+  record_of_.reserve(fresh.record_of_.size());
+  for (EntityNumber entity = 1; entity < fresh.record_of_.size(); ++entity) {
+    if (entity >= record_of_.size() || record_of_[entity] != fresh.record_of_[entity]) {
+      Place(entity, fresh.record_of_[entity]);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Index::Replay(const storage::Snapshot& snapshot, uint64_t first, const Head& head) {
   IndexChanges changes;
-  uint64_t next = head.first_index;
+  uint64_t next = first;
   absl::Status status;
   status.Update(snapshot.Scan(StoreKey(Table::kIndex, next), EndOf(Table::kIndex),
                               [&](absl::string_view, absl::string_view value) {
@@ -56,8 +86,7 @@ absl::Status Index::Load(const storage::Snapshot& snapshot, const Head& head) {
                                 return status.ok();
                               }));
   if (next != head.next_index) status.Update(absl::DataLossError("part of the index is missing"));
-  loaded_ = status.ok();
-  return load_failure_ = status;
+  return status;
 }
 
 size_t Index::Count(IndexKey key) const {
@@ -122,11 +151,13 @@ void Index::Apply(const IndexChanges& changes) {
       postings_.Prefetch(changes.added[i + kLookAhead].key);
     postings_.Add(changes.added[i].key, changes.added[i].number, changes.added[i].sketch);
   }
-  for (const auto& [entity, record] : changes.placed) {
-    if (entity >= record_of_.size()) record_of_.resize(entity + 1);
-    const RecordNumber before = std::exchange(record_of_[entity], record);
-    if (before != 0 && loaded_) left_.Add(KeyHasher::Extend(0, entity), before, "");
-  }
+  for (const auto& [entity, record] : changes.placed) Place(entity, record);
+}
+
+void Index::Place(EntityNumber entity, RecordNumber record) {
+  if (entity >= record_of_.size()) record_of_.resize(entity + 1);
+  const RecordNumber before = std::exchange(record_of_[entity], record);
+  if (before != 0 && loaded_) left_.Add(KeyHasher::Extend(0, entity), before, "");
 }
 
 void IndexOverlay::Add(IndexKey key, uint32_t number, absl::string_view sketch) {

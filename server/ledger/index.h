@@ -44,6 +44,10 @@ class Index {
   absl::Status Load(const storage::Snapshot& snapshot, const Head& head);
   bool loaded() const { return loaded_; }
 
+  // Takes in what another process has committed since `before`, which is where the index stands.
+  // After an error the index is of no use.
+  absl::Status Follow(const Head& before, const storage::Snapshot& snapshot, const Head& head);
+
   size_t Count(IndexKey key) const;
   // `visit` must not call the index.
   void Visit(IndexKey key, Postings::Visitor visit) const;
@@ -60,6 +64,11 @@ class Index {
   void Apply(const IndexChanges& changes);
 
  private:
+  // Applies the stored changes from `first` on.
+  absl::Status Replay(const storage::Snapshot& snapshot, uint64_t first, const Head& head);
+  // Becomes all that `snapshot` has, or stays as it is.
+  absl::Status Reload(const storage::Snapshot& snapshot, const Head& head);
+  void Place(EntityNumber entity, RecordNumber record) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Checkpoint(Head& head, storage::Batch& batch) const ABSL_SHARED_LOCKS_REQUIRED(mutex_);
 
   absl::Mutex loading_;

@@ -14,6 +14,15 @@ namespace {
 // An open model can have thousands of versions.
 constexpr size_t kCachedModels = 64;
 
+// Leaves `view.head` as it is if the store is new.
+absl::Status ReadHead(storage::Store& store, View& view) {
+  ASSIGN_OR_RETURN(view.snapshot, store.Read());
+  ASSIGN_OR_RETURN(const auto stored, view.snapshot->Get({StoreKey(Table::kHead, 0)}));
+  if (stored[0]) return Decode(*stored[0], view.head);
+  if (view.snapshot->sequence() == 0) return absl::OkStatus();
+  return absl::DataLossError("the domain's counters are missing");
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const CompiledModel>> CompiledModel::From(v1::Model model,
@@ -36,13 +45,7 @@ Traits CompiledModel::TraitsOf(const Entity& entity) const {
 absl::StatusOr<std::unique_ptr<Ledger>> Ledger::Open(std::unique_ptr<storage::Store> store,
                                                      Clock clock, uint64_t secret) {
   View view{.head = {.secret = secret}};
-  ASSIGN_OR_RETURN(view.snapshot, store->Read());
-  ASSIGN_OR_RETURN(const auto stored, view.snapshot->Get({StoreKey(Table::kHead, 0)}));
-  if (stored[0]) {
-    RETURN_IF_ERROR(Decode(*stored[0], view.head));
-  } else if (view.snapshot->sequence() != 0) {
-    return absl::DataLossError("the domain's counters are missing");
-  }
+  RETURN_IF_ERROR(ReadHead(*store, view));
   auto ledger = absl::WrapUnique(new Ledger(std::move(store), std::move(clock), view.head.secret));
   // From here on the view must go before the ledger's store does.
   const auto shared = std::make_shared<View>(std::move(view));
@@ -61,7 +64,8 @@ std::shared_ptr<const View> Ledger::view() const {
 absl::StatusOr<const Index*> Ledger::LoadIndex() {
   if (!index_.loaded()) {
     // No commit can change the index before it is loaded, so any view will do.
-    const std::shared_ptr<const View> now = view();
+    const absl::MutexLock lock(&following_);
+    const std::shared_ptr<const View> now = followed_ != nullptr ? followed_ : view();
     RETURN_IF_ERROR(index_.Load(*now->snapshot, now->head));
   }
   return &index_;
@@ -109,6 +113,38 @@ absl::StatusOr<std::shared_ptr<const View>> Ledger::Land(const Sealed& sealed, b
   RETURN_IF_ERROR(earlier);
   if (publish) Publish(view);
   return view;
+}
+
+absl::Status Ledger::Purge() {
+  RETURN_IF_ERROR(failure());
+  RETURN_IF_ERROR(store_->Purge());
+  View purged = *view();
+  ASSIGN_OR_RETURN(purged.snapshot, store_->Read());
+  Publish(std::make_shared<View>(std::move(purged)));
+  return absl::OkStatus();
+}
+
+absl::Status Ledger::Follow() {
+  const absl::MutexLock lock(&following_);
+  const std::shared_ptr<const View> before = followed_ != nullptr ? followed_ : view();
+  const auto next = std::make_shared<View>();
+  RETURN_IF_ERROR(ReadHead(*store_, *next));
+  const int64_t version = next->head.model_version;
+  if (version == before->head.model_version) next->model = before->model;
+  ASSIGN_OR_RETURN(next->model, ModelAt(*next, version));
+  if (index_.loaded()) RETURN_IF_ERROR(index_.Follow(before->head, *next->snapshot, next->head));
+  followed_ = next;
+  return absl::OkStatus();
+}
+
+void Ledger::ShowFollowed() {
+  const absl::MutexLock lock(&following_);
+  if (followed_ != nullptr) Publish(std::exchange(followed_, nullptr));
+}
+
+void Ledger::Retire(const absl::Status& why) {
+  const absl::MutexLock lock(&mutex_);
+  failure_.Update(why);
 }
 
 void Ledger::AwaitNewerThan(const View& view) const {

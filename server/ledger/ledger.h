@@ -73,6 +73,18 @@ class Ledger {
   // Commits and syncs, in the order of sealing. Gives the new view, which readers get if `publish`.
   absl::StatusOr<std::shared_ptr<const View>> Land(const Sealed& sealed, bool publish);
 
+  // See Store::Purge. For the domain's writer, between commits. Publishes the same view anew.
+  absl::Status Purge();
+
+  // For a domain that another process writes, from one thread at a time. Follow brings the index
+  // up to what the store now gives, and ShowFollowed then gives readers that view. They are apart
+  // so that no domain shows a reference before the index of its target has it.
+  absl::Status Follow();
+  void ShowFollowed();
+
+  // Makes `why` the failure, unless there is one. For a ledger that another has replaced.
+  void Retire(const absl::Status& why);
+
   // Waits for a commit, and gives up after a while.
   void AwaitNewerThan(const View& view) const;
 
@@ -92,6 +104,9 @@ class Ledger {
   const KeyHasher hasher_;
   Index index_;
   LearnedIndex learned_index_;
+
+  absl::Mutex following_;  // Keeps the index from loading while it would have to follow.
+  std::shared_ptr<const View> followed_ ABSL_GUARDED_BY(following_);  // Not yet shown, or null.
 
   mutable absl::Mutex mutex_;
   std::shared_ptr<const View> view_ ABSL_GUARDED_BY(mutex_);

@@ -11,9 +11,10 @@
 
 namespace ingot {
 
-Transaction::Transaction(Ledger& ledger, Kind kind)
+Transaction::Transaction(Ledger& ledger, Kind kind, const Caller& caller)
     : ledger_(ledger),
       kind_(kind),
+      caller_(&caller),
       base_(ledger.view()),
       head_(base_->head),
       model_(base_->model),
@@ -77,9 +78,15 @@ absl::Status Transaction::Scan(
     absl::FunctionRef<absl::StatusOr<bool>(absl::string_view, absl::string_view)> visit) const {
   const std::shared_ptr<const View> held = base_;  // `visit` may commit.
   absl::StatusOr<bool> more = true;
+  constexpr size_t kValuesPerCheck = 1024;
+  size_t visited = 0;
+  const auto step = [&](absl::string_view key, absl::string_view value) -> absl::StatusOr<bool> {
+    if (is_scratch() && ++visited % kValuesPerCheck == 0) RETURN_IF_ERROR(caller_->CheckWaiting());
+    return visit(key, value);
+  };
   RETURN_IF_ERROR(held->snapshot->Scan(StoreKey(table, first), EndOf(table),
                                        [&](absl::string_view key, absl::string_view value) {
-                                         more = visit(key, value);
+                                         more = step(key, value);
                                          return more.value_or(false);
                                        }));
   return more.status();
@@ -148,15 +155,11 @@ absl::StatusOr<Placed> Transaction::LoadEntity(EntityNumber number) {
 
 absl::StatusOr<Placed> Transaction::FindEntity(absl::string_view source, absl::string_view id) {
   RETURN_IF_ERROR(LoadIndex());
-  for (const EntityNumber hint : index_.Find(LinkKey(source, id))) {
+  for (const EntityNumber hint : index_.Find(LinkKey(hasher(), source, id))) {
     ASSIGN_OR_RETURN(const Placed placed, LoadEntity(hint));
     if (placed.entity && placed.entity->source == source && placed.entity->id == id) return placed;
   }
   return Placed();
-}
-
-IndexKey Transaction::LinkKey(absl::string_view source, absl::string_view id) const {
-  return ingot::LinkKey(hasher(), source, id);
 }
 
 Record& Transaction::NewRecord() {
@@ -170,7 +173,8 @@ Record& Transaction::NewRecord() {
 Entity& Transaction::Insert(Record& record, Entity entity) {
   if (entity.number == 0) {
     entity.number = head_.next_entity++;
-    if (!entity.is_steward()) index_.Add(LinkKey(entity.source, entity.id), entity.number);
+    if (!entity.is_steward())
+      index_.Add(LinkKey(hasher(), entity.source, entity.id), entity.number);
   }
   index_.Place(entity.number, record.number);
   Save(record);
@@ -193,6 +197,7 @@ bool Transaction::Revise(Record& record, Golden after, Diff diff, Authorship aut
   record.update_time = now();
   ++record.version;
   if (is_scratch()) return true;
+  authorship.caller = caller_->name;
   log_.Append({.sequence = ++sequence_,
                .record = record.number,
                .version = record.version,
@@ -235,9 +240,11 @@ Sealed Transaction::Seal(bool publish) {
   if (std::exchange(is_ahead_, false) && ledger_.failure().ok()) base_ = ledger_.view();
   IndexChanges index_changes = index_.TakeChanges();
   changed_ |= index_changes.size() > 0;
+  // Other processes show a job's checkpoints only once a commit follows them.
+  changed_ |= publish && base_->snapshot->sequence() != ledger_.view()->snapshot->sequence();
   if (!changed_) return {nullptr, base_};
 
-  storage::Batch batch;
+  storage::Batch batch{.interim = !publish};
   // A checkpoint of the index would store the postings that are withheld.
   ledger_.index_.Store(index_changes, /*may_checkpoint=*/withheld_.size() == 0, head_, batch);
   if (!publish) {
