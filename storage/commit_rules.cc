@@ -18,8 +18,8 @@ absl::Status CheckCommit(uint64_t current, uint64_t expected, uint64_t next, con
 
 absl::Status CheckKeys(const Batch& batch) {
   for (const Batch::Change& change : batch.changes) {
-    if (change.key < kLowestKey) {
-      return absl::InvalidArgumentError("a key cannot be empty or start with a zero byte");
+    if (change.key < kLowestKey || change.key >= kPastHighestKey) {
+      return absl::InvalidArgumentError("a key cannot be empty or start with the byte 0 or 255");
     }
   }
   return absl::OkStatus();

@@ -1,26 +1,31 @@
 // The catalog on disk. A data folder holds:
 //
-//   FORMAT            the version of this layout and of all that is stored in it
-//   domains/NAME/1/   a domain's LevelDB, in a folder named for its generation
-//   staging/          a domain that is being created, and moves into domains/ once it is whole
+//   FORMAT          the version of this layout and of all that is stored in it
+//   domains/NAME/   a domain's store
+//   staging/        a domain that is being created, and moves into domains/ once it is whole
+//   draft/          the stores of a draft, which becomes domains/
 #pragma once
 
 #include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "base/limits.h"
 #include "storage/catalog.h"
-
-namespace leveldb {
-class Env;
-}
+#include "storage/disk.h"
 
 namespace ingot::storage {
 
 inline constexpr int kFormatVersion = 1;
 
-// OpenDataFolder, with LevelDB's I/O passing through `env`, which must outlive the catalog.
+// A domain under load holds two memtables. Large ones mean fewer compactions, and each compaction
+// rewrites most of the records, because updates land all over them.
+inline constexpr size_t kMemtableBytes = 64 * limits::kMiB;
+
+// As in catalog.h, on a disk that must outlive the catalog.
 absl::StatusOr<std::unique_ptr<Catalog>> OpenDataFolder(const std::string& path,
-                                                        IfMissing if_missing, leveldb::Env* env);
+                                                        IfMissing if_missing, Disk& disk,
+                                                        size_t memtable_bytes = kMemtableBytes);
+absl::StatusOr<std::unique_ptr<Catalog>> OpenFolderForCopy(const std::string& path, Disk& disk);
 
 }  // namespace ingot::storage

@@ -3,10 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "storage/files.h"
+#include "storage/disk.h"
 
 namespace ingot::storage {
 
@@ -15,14 +16,16 @@ namespace ingot::storage {
 class HighWaterMark {
  public:
   // Gives DataLoss if the store in `folder` was once past `sequence`, where it is now.
-  static absl::StatusOr<HighWaterMark> Open(const Path& folder, uint64_t sequence);
+  static absl::Status Check(Disk& disk, const Path& folder, uint64_t sequence);
+
+  static absl::StatusOr<HighWaterMark> Open(Disk& disk, const Path& folder);
 
   void Raise(uint64_t sequence) const;
 
  private:
-  explicit HighWaterMark(File file) : file_(std::move(file)) {}
+  explicit HighWaterMark(std::unique_ptr<File> file) : file_(std::move(file)) {}
 
-  File file_;
+  std::unique_ptr<File> file_;
 };
 
 }  // namespace ingot::storage

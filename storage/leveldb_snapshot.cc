@@ -1,11 +1,11 @@
 #include "storage/leveldb_snapshot.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/limits.h"
 #include "storage/commit_rules.h"
 #include "storage/key_order.h"
-#include "storage/leveldb_env.h"
 
 namespace ingot::storage {
 namespace {
@@ -18,7 +18,10 @@ absl::string_view View(const leveldb::Slice& slice) { return {slice.data(), slic
 
 class LevelDbSnapshot final : public Snapshot {
  public:
-  LevelDbSnapshot(leveldb::DB& db, uint64_t sequence) : db_(db), sequence_(sequence) {
+  explicit LevelDbSnapshot(std::shared_ptr<const Generation> generation)
+      : generation_(std::move(generation)),
+        db_(generation_->db()),
+        sequence_(generation_->sequence()) {
     options_.verify_checksums = true;
     options_.snapshot = db_.GetSnapshot();
   }
@@ -35,7 +38,7 @@ class LevelDbSnapshot final : public Snapshot {
       if (status.IsNotFound()) {
         values[i].reset();
       } else if (!status.ok()) {
-        return FromLevelDb(status);
+        return generation_->Explain(status);
       }
     }
     return values;
@@ -57,7 +60,7 @@ class LevelDbSnapshot final : public Snapshot {
       bytes += cursor->key().size() + cursor->value().size();
       cursor->Next();
     }
-    return FromLevelDb(cursor->status());
+    return generation_->Explain(cursor->status());
   }
 
  private:
@@ -68,6 +71,7 @@ class LevelDbSnapshot final : public Snapshot {
     return cursor;
   }
 
+  const std::shared_ptr<const Generation> generation_;
   leveldb::DB& db_;
   const uint64_t sequence_;
   leveldb::ReadOptions options_;
@@ -75,8 +79,8 @@ class LevelDbSnapshot final : public Snapshot {
 
 }  // namespace
 
-std::shared_ptr<const Snapshot> TakeSnapshot(leveldb::DB& db, uint64_t sequence) {
-  return std::make_shared<const LevelDbSnapshot>(db, sequence);
+std::shared_ptr<const Snapshot> TakeSnapshot(std::shared_ptr<const Generation> generation) {
+  return std::make_shared<const LevelDbSnapshot>(std::move(generation));
 }
 
 }  // namespace ingot::storage

@@ -1,133 +1,129 @@
 #include "storage/leveldb_store.h"
 
-#include <leveldb/db.h>
-#include <leveldb/write_batch.h>
-
+#include <algorithm>
 #include <string>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "storage/commit_rules.h"
-#include "storage/high_water_mark.h"
-#include "storage/key_order.h"
-#include "storage/leveldb_env.h"
 #include "storage/leveldb_snapshot.h"
+#include "storage/parts.h"
 
 namespace ingot::storage {
 namespace {
 
-// A domain under load holds two memtables. Large ones mean fewer compactions, and each compaction
-// rewrites most of the records, because updates land all over them.
-constexpr size_t kMemtableBytes = 64 * limits::kMiB;
-constexpr size_t kBlockCacheBytes = 64 * limits::kMiB;
-constexpr size_t kTableBytes = 32 * limits::kMiB;
-constexpr int kBloomBitsPerKey = 10;
+constexpr char kNextGeneration[] = "next";
+constexpr size_t kPurgePartBytes = 4 * limits::kMiB;
 
-// Replaying a log of this size takes a few milliseconds.
-constexpr size_t kShortLogBytes = limits::kMiB;
-// With this many tables in level 0, LevelDB makes a flush wait for their compaction.
-constexpr int kCrowdedLevelTables = 12;
-
-leveldb::Slice SequenceKey() { return {"\0sequence", sizeof("\0sequence") - 1}; }
-
-absl::StatusOr<std::unique_ptr<leveldb::DB>> OpenDb(const leveldb::Options& options,
-                                                    const Path& folder) {
-  leveldb::DB* db = nullptr;
-  RETURN_IF_ERROR(FromLevelDb(leveldb::DB::Open(options, folder, &db)));
-  return std::unique_ptr<leveldb::DB>(db);
+// Or 0 if it is no generation's name.
+uint64_t GenerationNamed(const std::string& name) {
+  uint64_t number = 0;
+  return absl::SimpleAtoi(name, &number) ? number : 0;
 }
 
-absl::StatusOr<uint64_t> ReadSequence(leveldb::DB& db) {
-  leveldb::ReadOptions checked;
-  checked.verify_checksums = true;
-  std::string text;
-  const leveldb::Status status = db.Get(checked, SequenceKey(), &text);
-  if (status.IsNotFound()) return 0;
-  RETURN_IF_ERROR(FromLevelDb(status));
-  if (uint64_t sequence = 0; absl::SimpleAtoi(text, &sequence)) return sequence;
-  return FromLevelDb(leveldb::Status::Corruption("the sequence is not a number"));
+absl::StatusOr<uint64_t> NewestGeneration(Disk& disk, const Path& home) {
+  // Another process may have died between a rename and its sync.
+  RETURN_IF_ERROR(disk.Sync(home));
+  ASSIGN_OR_RETURN(const std::vector<std::string> names, disk.List(home));
+  uint64_t newest = 0;
+  for (const std::string& name : names) newest = std::max(newest, GenerationNamed(name));
+  if (newest == 0) return DamageIn(home, "it holds no store");
+  return newest;
 }
 
-leveldb::WriteBatch Encode(const Batch& batch, uint64_t sequence) {
-  leveldb::WriteBatch encoded;
-  for (const size_t i : KeyOrder(batch.changes, &Batch::Change::key)) {
-    const auto& [key, value] = batch.changes[i];
-    if (value) {
-      encoded.Put(key, *value);
-    } else {
-      encoded.Delete(key);
-    }
+absl::Status RemoveGenerationsBefore(Disk& disk, const Path& home, uint64_t kept) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> names, disk.List(home));
+  for (const std::string& name : names) {
+    const uint64_t number = GenerationNamed(name);
+    if (number == 0 || number >= kept) continue;
+    RETURN_IF_ERROR(disk.Remove(home / name));
+    RETURN_IF_ERROR(disk.Sync(home));
   }
-  encoded.Put(SequenceKey(), absl::StrCat(sequence));
-  return encoded;
+  return absl::OkStatus();
 }
 
 class LevelDbStore final : public Store {
  public:
-  LevelDbStore(std::unique_ptr<leveldb::DB> db, HighWaterMark mark, uint64_t sequence)
-      : db_(std::move(db)), mark_(std::move(mark)), latest_(TakeSnapshot(*db_, sequence)) {}
+  LevelDbStore(const LevelDbEngine& engine, Path home, uint64_t number,
+               std::shared_ptr<Generation> generation, absl::Status failure)
+      : engine_(engine),
+        home_(std::move(home)),
+        number_(number),
+        generation_(std::move(generation)),
+        failure_(std::move(failure)),
+        latest_(TakeSnapshot(generation_)) {}
 
-  ~LevelDbStore() override {
-    if (!failure_.ok() || bytes_written_ == 0) return;
-    // A long log would slow the next opening. A short one becomes a table in level 0, and those
-    // pile up if every process ends before their compaction does.
-    if (bytes_written_ > kShortLogBytes || LevelZeroIsCrowded()) Flush();
-  }
-
-  absl::StatusOr<std::shared_ptr<const Snapshot>> Read() override { return Latest(); }
-
-  absl::Status Commit(uint64_t expected, uint64_t next, const Batch& batch) override {
-    absl::MutexLock committing(&commit_mutex_);
-    RETURN_IF_ERROR(failure_);
-    RETURN_IF_ERROR(CheckCommit(Latest()->sequence(), expected, next, batch));
-
-    leveldb::WriteOptions synced;
-    synced.sync = true;
-    leveldb::WriteBatch encoded = Encode(batch, next);
-    if (const absl::Status status = FromLevelDb(db_->Write(synced, &encoded)); !status.ok()) {
-      // LevelDB would go on to append after a torn record, and lose those commits on reopening.
-      failure_ = {status.code(),
-                  absl::StrCat(status.message(), "; writes are refused until the hub restarts")};
-      return failure_;
-    }
-    bytes_written_ += encoded.ApproximateSize();
-    mark_.Raise(next);
-
-    std::shared_ptr<const Snapshot> snapshot = TakeSnapshot(*db_, next);
-    absl::MutexLock publishing(&latest_mutex_);
-    latest_.swap(snapshot);
-    return absl::OkStatus();
-  }
-
- private:
-  std::shared_ptr<const Snapshot> Latest() {
-    absl::MutexLock lock(&latest_mutex_);
+  absl::StatusOr<std::shared_ptr<const Snapshot>> Read() override {
+    const absl::MutexLock lock(&latest_mutex_);
     return latest_;
   }
 
-  bool LevelZeroIsCrowded() {
-    std::string text;
-    int tables = 0;
-    return db_->GetProperty("leveldb.num-files-at-level0", &text) &&
-           absl::SimpleAtoi(text, &tables) && tables >= kCrowdedLevelTables;
+  absl::Status Commit(uint64_t expected, uint64_t next, const Batch& batch) override {
+    const absl::MutexLock committing(&commit_mutex_);
+    RETURN_IF_ERROR(failure_);
+    RETURN_IF_ERROR(CheckCommit(generation_->sequence(), expected, next, batch));
+    RETURN_IF_ERROR(StopOnFailure(generation_->Write(batch, next)));
+    Publish();
+    return absl::OkStatus();
   }
 
-  // Moves the log into a table. Compacting a range without keys is the only way to ask for that.
-  void Flush() {
-    const leveldb::Slice no_key;
-    db_->CompactRange(&no_key, &no_key);
+  absl::Status Purge() override {
+    const absl::MutexLock committing(&commit_mutex_);
+    RETURN_IF_ERROR(failure_);
+    const Path next = home_ / kNextGeneration;
+    // A copy that filled the disk must not keep it full.
+    const absl::Cleanup tidy = [&] { engine_.disk.Remove(next).IgnoreError(); };
+    RETURN_IF_ERROR(CopyTo(next));
+    // From here the copy may be the one that opens, so the old generation must take no commit.
+    RETURN_IF_ERROR(StopOnFailure(SwitchTo(next)));
+    return RemoveGenerationsBefore(engine_.disk, home_, number_);
   }
 
-  const std::unique_ptr<leveldb::DB> db_;
+ private:
+  absl::Status StopOnFailure(const absl::Status& status) {
+    if (!status.ok()) {
+      failure_ = {status.code(),
+                  absl::StrCat(status.message(), "; writes are refused until the hub restarts")};
+    }
+    return failure_;
+  }
+
+  void Publish() {
+    std::shared_ptr<const Snapshot> snapshot = TakeSnapshot(generation_);
+    const absl::MutexLock publishing(&latest_mutex_);
+    latest_.swap(snapshot);
+  }
+
+  absl::Status CopyTo(const Path& folder) const {
+    ASSIGN_OR_RETURN(const auto copy, Generation::Create(engine_, folder));
+    return ForEachPart(*TakeSnapshot(generation_), kPurgePartBytes, [&](const Batch& part) {
+      return copy->Write(part, generation_->sequence());
+    });
+  }
+
+  absl::Status SwitchTo(const Path& copy) {
+    const Path folder = home_ / absl::StrCat(number_ + 1);
+    RETURN_IF_ERROR(engine_.disk.RenameDurably(copy, folder));
+    ASSIGN_OR_RETURN(std::unique_ptr<Generation> opened, Generation::Open(engine_, folder));
+    generation_->Retire();
+    generation_ = std::move(opened);
+    ++number_;
+    Publish();
+    return absl::OkStatus();
+  }
+
+  const LevelDbEngine& engine_;
+  const Path home_;
 
   absl::Mutex commit_mutex_;  // Held across the sync, for the next three.
-  HighWaterMark mark_;
+  uint64_t number_;
+  std::shared_ptr<Generation> generation_;
   absl::Status failure_;
-  size_t bytes_written_ = 0;
 
   absl::Mutex latest_mutex_;
   std::shared_ptr<const Snapshot> latest_;
@@ -135,40 +131,33 @@ class LevelDbStore final : public Store {
 
 }  // namespace
 
-LevelDbEngine::LevelDbEngine(leveldb::Env* env)
-    : env_(MakeStrictEnv(env)),
-      block_cache_(leveldb::NewLRUCache(kBlockCacheBytes)),
-      bloom_filter_(leveldb::NewBloomFilterPolicy(kBloomBitsPerKey)) {}
-
-leveldb::Options LevelDbEngine::Options() const {
-  leveldb::Options options;
-  options.env = env_.get();
-  options.paranoid_checks = true;  // Otherwise a damaged log drops commits silently.
-  options.write_buffer_size = kMemtableBytes;
-  options.max_file_size = kTableBytes;
-  options.block_cache = block_cache_.get();
-  options.filter_policy = bloom_filter_.get();
-  // Values are compact already. Snappy saves a third of the disk, but a load takes a fifth more
-  // CPU.
-  options.compression = leveldb::kNoCompression;
-  return options;
+Generation::Opened CreateStore(const LevelDbEngine& engine, const Path& home, uint64_t sequence) {
+  ASSIGN_OR_RETURN(auto generation, Generation::Create(engine, home / "1"));
+  if (sequence > 0) RETURN_IF_ERROR(generation->Write({}, sequence));
+  return generation;
 }
 
-absl::Status LevelDbEngine::Create(const Path& folder) const {
-  leveldb::Options options = Options();
-  options.create_if_missing = true;
-  options.error_if_exists = true;
-  return OpenDb(options, folder).status();
+absl::StatusOr<std::unique_ptr<Store>> OpenStore(const LevelDbEngine& engine, const Path& home) {
+  RETURN_IF_ERROR(engine.disk.Remove(home / kNextGeneration));
+  ASSIGN_OR_RETURN(const uint64_t number, NewestGeneration(engine.disk, home));
+  ASSIGN_OR_RETURN(auto generation, Generation::Open(engine, home / absl::StrCat(number)));
+  RETURN_IF_ERROR(RemoveGenerationsBefore(engine.disk, home, number));
+  return std::make_unique<LevelDbStore>(engine, home, number, std::move(generation),
+                                        absl::OkStatus());
 }
 
-absl::StatusOr<std::unique_ptr<Store>> LevelDbEngine::Open(const Path& folder) const {
-  if (const Path current = folder / "CURRENT"; !env_->FileExists(current)) {
-    return FromLevelDb(leveldb::Status::Corruption(current.string(), "missing file"));
+absl::StatusOr<std::unique_ptr<Store>> OpenStoreToRead(const LevelDbEngine& engine,
+                                                       const Path& home, absl::Status refusal) {
+  ASSIGN_OR_RETURN(const uint64_t number, NewestGeneration(engine.disk, home));
+  const Path folder = home / absl::StrCat(number);
+  // A log may end in a commit that was never synced. Readers must not see what could yet be lost.
+  ASSIGN_OR_RETURN(const std::vector<std::string> names, engine.disk.List(folder));
+  for (const std::string& name : names) {
+    if (name.ends_with(".log")) RETURN_IF_ERROR(engine.disk.Sync(folder / name));
   }
-  ASSIGN_OR_RETURN(std::unique_ptr<leveldb::DB> db, OpenDb(Options(), folder));
-  ASSIGN_OR_RETURN(const uint64_t sequence, ReadSequence(*db));
-  ASSIGN_OR_RETURN(HighWaterMark mark, HighWaterMark::Open(folder, sequence));
-  return std::make_unique<LevelDbStore>(std::move(db), std::move(mark), sequence);
+  ASSIGN_OR_RETURN(auto generation, Generation::OpenToRead(engine, folder));
+  return std::make_unique<LevelDbStore>(engine, home, number, std::move(generation),
+                                        std::move(refusal));
 }
 
 }  // namespace ingot::storage

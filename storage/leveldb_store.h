@@ -1,38 +1,27 @@
-// The LevelDB engine: a Store in a folder.
+// The LevelDB engine: a Store in a folder, its home, which holds:
+//
+//   N/      the store, in a folder named for its generation. If there are several, the highest
+//   next/   the generation that a purge is writing, which gets its number once it is whole
 #pragma once
 
-#include <leveldb/cache.h>
-#include <leveldb/env.h>
-#include <leveldb/filter_policy.h>
-#include <leveldb/options.h>
-
+#include <cstdint>
 #include <memory>
 
-#include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "storage/files.h"
+#include "storage/disk.h"
+#include "storage/generation.h"
 #include "storage/store.h"
 
 namespace ingot::storage {
 
-// Holds what all of a hub's LevelDBs share, and must outlive them.
-class LevelDbEngine {
- public:
-  // LevelDB does its I/O through `env`, which must outlive this.
-  explicit LevelDbEngine(leveldb::Env* env);
+// Starts a store in `home`, at `sequence`. It is to be closed before the store is opened.
+Generation::Opened CreateStore(const LevelDbEngine& engine, const Path& home, uint64_t sequence);
 
-  // Makes an empty, durable store in `folder`, which is empty. A failure may leave part of one.
-  absl::Status Create(const Path& folder) const;
+// Also clears away what an interrupted purge left.
+absl::StatusOr<std::unique_ptr<Store>> OpenStore(const LevelDbEngine& engine, const Path& home);
 
-  // Never creates: LevelDB would take a folder that lost CURRENT for new, and delete its tables.
-  absl::StatusOr<std::unique_ptr<Store>> Open(const Path& folder) const;
-
- private:
-  leveldb::Options Options() const;
-
-  std::unique_ptr<leveldb::Env> env_;
-  std::unique_ptr<leveldb::Cache> block_cache_;
-  std::unique_ptr<const leveldb::FilterPolicy> bloom_filter_;
-};
+// Writes nothing, and answers each commit with `refusal`.
+absl::StatusOr<std::unique_ptr<Store>> OpenStoreToRead(const LevelDbEngine& engine,
+                                                       const Path& home, absl::Status refusal);
 
 }  // namespace ingot::storage

@@ -1,6 +1,8 @@
 // The guards of a data folder.
 #include "storage/data_folder.h"
 
+#include <sstream>
+
 #include "tests/storage/fixtures.h"
 
 namespace ingot::storage {
@@ -65,7 +67,7 @@ TEST_F(DataFolderTest, LeavesAFolderOfOtherFilesUntouched) {
   fs::permissions(root_, fs::perms::all);
   WriteFile(root_ / "notes.txt", "mine");
   EXPECT_THAT(TryOpen(IfMissing::kCreate), FailsWith(StatusCode::kFailedPrecondition, "notes.txt"));
-  EXPECT_THAT(Must(ListFolder(root_)), ElementsAre("notes.txt"));
+  EXPECT_THAT(Must(Disk::Real().List(root_)), ElementsAre("notes.txt"));
   EXPECT_EQ(fs::status(root_).permissions(), fs::perms::all);
 }
 
@@ -95,6 +97,35 @@ TEST_F(DataFolderTest, ADomainThatACrashLeftHalfMadeDoesNotExist) {
   WriteFile(root_ / "staging/1/CURRENT", "MANIF");
   EXPECT_THAT(Must(catalog->List()), IsEmpty());
   EXPECT_THAT(Everything(*Must(catalog->Open("customer"))), IsEmpty());
+}
+
+TEST_F(DataFolderTest, ACopyNeedsAnEmptyFolder) {
+  ASSERT_THAT(TryOpen(IfMissing::kCreate), Succeeds());
+  EXPECT_THAT(OpenFolderForCopy(root_).status(),
+              FailsWith(StatusCode::kFailedPrecondition, "not empty"));
+}
+
+TEST_F(DataFolderTest, APurgeLeavesNoFileWithADeletedValue) {
+  const auto catalog = Must(OpenDataFolder(root_, IfMissing::kCreate));
+  const auto files_with = [&](const std::string& text) {
+    int count = 0;
+    for (const auto& entry : fs::recursive_directory_iterator(root_)) {
+      std::ostringstream bytes;
+      if (entry.is_regular_file()) bytes << std::ifstream(entry.path()).rdbuf();
+      count += bytes.str().find(text) != std::string::npos ? 1 : 0;
+    }
+    return count;
+  };
+  ASSERT_THAT(Put(*Must(catalog->Open("customer")), {{"a", "a secret"}}), Succeeds());
+  const auto store = Must(catalog->Open("customer"));
+  const auto before = Must(store->Read());
+  ASSERT_THAT(Put(*store, {{"a", "harmless"}}), Succeeds());
+  ASSERT_EQ(files_with("a secret"), 1);
+
+  ASSERT_THAT(store->Purge(), Succeeds());
+  EXPECT_EQ(files_with("a secret"), 0);
+  EXPECT_EQ(files_with("harmless"), 1);
+  EXPECT_EQ(Everything(*before), (Entries{{"a", "a secret"}}));
 }
 
 }  // namespace

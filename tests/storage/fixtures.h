@@ -12,7 +12,7 @@
 #include <string>
 #include <utility>
 
-#include "storage/files.h"
+#include "storage/disk.h"
 #include "storage/store.h"
 
 namespace ingot::storage {
@@ -70,7 +70,7 @@ class TempFolder {
     if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot create " + pattern);
     path_ = pattern;
   }
-  ~TempFolder() { RemoveFolder(path_).IgnoreError(); }
+  ~TempFolder() { Disk::Real().Remove(path_).IgnoreError(); }
 
   const Path& path() const { return path_; }
 

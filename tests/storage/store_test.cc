@@ -130,6 +130,20 @@ TEST_P(StoreTest, DomainsAreListedInOrderAndShareNothing) {
   EXPECT_THAT(Must(catalog_->List()), ElementsAre("account", "customer"));
 }
 
+TEST_P(StoreTest, APurgeChangesNothingThatCanBeRead) {
+  ASSERT_THAT(Put(*store_, ManyEntries('x')), Succeeds());
+  ASSERT_THAT(store_->Purge(), Succeeds());
+  EXPECT_EQ(Must(store_->Read())->sequence(), 1);
+  EXPECT_TRUE(Everything(*store_) == ManyEntries('x'));
+
+  ASSERT_THAT(Put(*store_, ManyEntries('y')), Succeeds());
+  ASSERT_THAT(store_->Purge(), Succeeds());
+  store_.reset();
+  store_ = Must(catalog_->Open("customer"));
+  EXPECT_EQ(Must(store_->Read())->sequence(), 2);
+  EXPECT_TRUE(Everything(*store_) == ManyEntries('y'));
+}
+
 TEST_P(StoreTest, RacingWritersWinEachSequenceOnceAndSeeWholeCommits) {
   constexpr uint64_t kCommits = 100;
   ASSERT_THAT(Put(*store_, {{"a", "1"}, {"b", "1"}}), Succeeds());
