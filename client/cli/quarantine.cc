@@ -55,15 +55,7 @@ std::string EntityCell(const v1::Entity& entity) {
 }
 
 void WriteEntry(JsonWriter json, const v1::QuarantineEntry& entry, const v1::Model& model) {
-  const v1::Entity& entity = entry.entity();
-  json.Open('{').Key("entry").Number(entry.number());
-  formats::WriteProblem(json, entry.problem());
-  json.Key("time").Text(formats::TimeText(entry.arrival_time()));
-  json.Key("mode").Text(EnumName(std::max(entry.mode(), v1::WRITE_MODE_MERGE)));
-  formats::WriteIfSet(json, "origin", entry.origin());
-  if (entity.line() != 0) json.Key("line").Number(entity.line());
-  formats::WriteIfSet(json, "unreadable", entity.unreadable().text());
-  formats::WriteEntity(json.Key("entity"), entity, model);
+  formats::WriteQuarantined(json.Open('{'), entry, model);
   json.EndLine();
 }
 

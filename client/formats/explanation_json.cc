@@ -98,4 +98,16 @@ void WriteProblem(JsonWriter& json, const v1::Problem& problem) {
   if (!problem.candidates().empty()) json.Key("candidates").Texts(problem.candidates());
 }
 
+void WriteQuarantined(JsonWriter& json, const v1::QuarantineEntry& entry, const v1::Model& model) {
+  const v1::Entity& entity = entry.entity();
+  json.Key("entry").Number(entry.number());
+  WriteProblem(json, entry.problem());
+  json.Key("time").Text(TimeText(entry.arrival_time()));
+  json.Key("mode").Text(EnumName(std::max(entry.mode(), v1::WRITE_MODE_MERGE)));
+  WriteIfSet(json, "origin", entry.origin());
+  if (entity.line() != 0) json.Key("line").Number(entity.line());
+  WriteIfSet(json, "unreadable", entity.unreadable().text());
+  WriteEntity(json.Key("entity"), entity, model);
+}
+
 }  // namespace ingot::formats

@@ -5,6 +5,7 @@
 #include "ingot/v1/entity.pb.h"
 #include "ingot/v1/explanation.pb.h"
 #include "ingot/v1/model.pb.h"
+#include "ingot/v1/queue_service.pb.h"
 #include "ingot/v1/steward_service.pb.h"
 
 namespace ingot::formats {
@@ -18,5 +19,8 @@ void WriteComparison(JsonWriter& json, const v1::Candidate& candidate);
 
 // `cause` and `message`, and `field`, `value` and `candidates` where they apply.
 void WriteProblem(JsonWriter& json, const v1::Problem& problem);
+
+// Those, with the `entry`, how and when it came, and its `entity`.
+void WriteQuarantined(JsonWriter& json, const v1::QuarantineEntry& entry, const v1::Model& model);
 
 }  // namespace ingot::formats

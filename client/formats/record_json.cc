@@ -145,10 +145,7 @@ void AppendRecordJson(std::string& out, const v1::Record& record, const v1::Mode
   out += '\n';
 }
 
-void AppendChangeJson(std::string& out, absl::string_view record, const v1::Change& change,
-                      const v1::Model& model) {
-  JsonWriter json(out);
-  json.Open('{').Key("record").Text(record);
+void WriteChange(JsonWriter& json, const v1::Change& change, const v1::Model& model) {
   json.Key("version").Number(change.version());
   json.Key("sequence").Number(change.sequence());
   json.Key("time").Text(TimeText(change.commit_time()));
@@ -158,6 +155,12 @@ void AppendChangeJson(std::string& out, absl::string_view record, const v1::Chan
   WriteIfSet(json, "reason", change.reason());
   WriteIfSet(json, "other_record", change.other_record());
   WriteDifference(json, change, model);
+}
+
+void AppendChangeJson(std::string& out, absl::string_view record, const v1::Change& change,
+                      const v1::Model& model) {
+  JsonWriter json(out);
+  WriteChange(json.Open('{').Key("record").Text(record), change, model);
   json.EndLine();
 }
 

@@ -24,6 +24,9 @@ void WriteIfSet(JsonWriter& json, absl::string_view key, absl::string_view text)
 // Adds to an open object the links, fields and items that changed.
 void WriteDifference(JsonWriter& json, const v1::Change& change, const v1::Model& model);
 
+// Those, after its version and who made it.
+void WriteChange(JsonWriter& json, const v1::Change& change, const v1::Model& model);
+
 void AppendRecordJson(std::string& out, const v1::Record& record, const v1::Model& model);
 
 void AppendChangeJson(std::string& out, absl::string_view record, const v1::Change& change,

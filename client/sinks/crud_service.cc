@@ -27,13 +27,15 @@ class CrudService : public Protocol {
 
   std::optional<Outgoing> Encode(Events events, const v1::Model& model) const override {
     const v1::Event& event = *events.front();
-    if (config_.insert_only) return Insert(event, model);
+    // An erasure must reach even the copies that are otherwise left alone.
+    if (config_.insert_only && event.action() != "erase") return Insert(event, model);
     if (event.presence() != v1::PRESENCE_LEAVES) return Upsert(event, model);
     return Outgoing{.method = "DELETE", .suffix = "/" + QueryFor(event)};
   }
 
   Verdict Judge(const Outgoing& request, const Reply& reply) const override {
-    if (config_.insert_only && reply.status == 409) return Verdict::kDelivered;
+    if (config_.insert_only && request.suffix == "/" && reply.status == 409)
+      return Verdict::kDelivered;
     if (reply.status == 500 && absl::StrContains(reply.body, "E11000")) return Verdict::kRefused;
     const Verdict verdict = Protocol::Judge(request, reply);
     // Any count will do, since a repeated delete finds nothing. No count means another service.
@@ -45,7 +47,7 @@ class CrudService : public Protocol {
  private:
   std::optional<Outgoing> Insert(const v1::Event& event, const v1::Model& model) const {
     // Under a filter, a record may be new to the collection long after it was created.
-    const bool is_new = event.presence() == v1::PRESENCE_ENTERS &&
+    const bool is_new = event.presence() == v1::PRESENCE_ENTERS && event.action() != "prune" &&
                         (event.kind() == v1::CHANGE_KIND_CREATED || !config_.filter.empty());
     if (!is_new) return std::nullopt;
     Outgoing request = {.suffix = "/"};

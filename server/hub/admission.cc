@@ -8,6 +8,7 @@
 #include "absl/time/time.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
+#include "server/hub/blocks.h"
 #include "server/hub/supersede.h"
 #include "server/model/evolution.h"
 #include "server/model/scalar.h"
@@ -66,6 +67,12 @@ absl::StatusOr<Admission::Attempt> Admission::Try(const v1::Entity& entity,
                                                   const WriteDefaults& defaults,
                                                   const CheckedWrite* checked,
                                                   Conditions conditions) {
+  ASSIGN_OR_RETURN(const bool blocked, IsBlocked(txn_, entity, defaults.source));
+  if (blocked) {
+    return Attempt{
+        {.outcome = v1::OUTCOME_SKIPPED,
+         .notice = "it was erased, and is blocked until a steward runs `ingot unblock`"}};
+  }
   std::optional<CheckedWrite> fresh;
   if (checked == nullptr) checked = &fresh.emplace(ReadWrite(txn_.schema(), entity, defaults));
   if (const Write* write = std::get_if<Write>(checked)) {

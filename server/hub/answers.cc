@@ -18,6 +18,15 @@ uint64_t HashOf(const Transaction& txn, const std::string& request_id) {
   return txn.hasher().Key(KeyKind::kRequest, {request_id});
 }
 
+// Gives the digest of its request.
+absl::StatusOr<uint64_t> DecodeAnswer(absl::string_view stored, v1::IncorporateResponse& response) {
+  uint64_t digest = 0;
+  absl::string_view answer;
+  RETURN_IF_ERROR(Decode(stored, digest, answer));
+  if (response.ParseFromArray(answer.data(), answer.size())) return digest;
+  return absl::DataLossError("a stored answer is damaged");
+}
+
 }  // namespace
 
 uint64_t DigestRequest(const KeyHasher& hasher, const v1::IncorporateRequest& request) {
@@ -35,15 +44,10 @@ absl::StatusOr<bool> RecallAnswer(Transaction& txn, const std::string& request_i
                                   v1::IncorporateResponse& response) {
   ASSIGN_OR_RETURN(const auto stored, txn.Get(StoreKey(Table::kAnswer, HashOf(txn, request_id))));
   if (!stored) return false;
-  uint64_t first_digest = 0;
-  absl::string_view answer;
-  RETURN_IF_ERROR(Decode(*stored, first_digest, answer));
+  ASSIGN_OR_RETURN(const uint64_t first_digest, DecodeAnswer(*stored, response));
   if (first_digest != digest) {
     return absl::AlreadyExistsError(absl::StrCat(
         "request id \"", request_id, "\" was used for other content; give each request its own"));
-  }
-  if (!response.ParseFromArray(answer.data(), answer.size())) {
-    return absl::DataLossError("a stored answer is damaged");
   }
   return true;
 }
@@ -57,6 +61,25 @@ void KeepAnswer(Transaction& txn, const std::string& request_id, uint64_t digest
   if (txn.head().oldest_answer == 0) txn.head().oldest_answer = txn.now();
   response.set_sequence(txn.sequence());
   txn.Put(StoreKey(Table::kAnswer, hash), Encode(digest, response.SerializeAsString()));
+}
+
+absl::Status RedactAnswers(Transaction& txn) {
+  constexpr char kRedacted[] = "an erasure has removed the details of this stored answer";
+  v1::IncorporateResponse response;
+  const auto redact = [&](absl::string_view key, absl::string_view stored) -> absl::StatusOr<bool> {
+    ASSIGN_OR_RETURN(const uint64_t digest, DecodeAnswer(stored, response));
+    for (v1::EntityResult& result : *response.mutable_results()) {
+      if (!result.notice().empty()) result.set_notice(kRedacted);
+      if (!result.has_problem()) continue;
+      result.mutable_problem()->clear_field();
+      result.mutable_problem()->clear_value();
+      result.mutable_problem()->set_message(kRedacted);
+    }
+    std::string redacted = Encode(digest, response.SerializeAsString());
+    if (redacted != stored) txn.Put(std::string(key), std::move(redacted));
+    return true;
+  };
+  return txn.Scan(Table::kAnswer, 0, redact);
 }
 
 absl::Status ForgetOldAnswers(Transaction& txn) {

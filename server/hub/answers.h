@@ -21,6 +21,10 @@ absl::StatusOr<bool> RecallAnswer(Transaction& txn, const std::string& request_i
 void KeepAnswer(Transaction& txn, const std::string& request_id, uint64_t digest,
                 v1::IncorporateResponse& response);
 
+// Takes from every stored answer the texts that can quote a value or name an entity. Its outcomes
+// stay, so a retry is still applied only once.
+absl::Status RedactAnswers(Transaction& txn);
+
 // Drops some of the answers that are past limits::kRequestIdHours.
 absl::Status ForgetOldAnswers(Transaction& txn);
 

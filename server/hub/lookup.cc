@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "server/hub/blocks.h"
 #include "server/hub/quarantine.h"
 #include "server/ledger/record_id.h"
 
@@ -21,6 +22,10 @@ std::string Quoted(absl::string_view ref) {
   return absl::StrCat("\"", Shorten(ref, limits::kIdBytes), "\"");
 }
 
+absl::Status Erased(absl::string_view ref) {
+  return absl::NotFoundError(Quoted(ref) + " has been erased");
+}
+
 // An entity that has a record, or had one.
 absl::StatusOr<Placed> FindNamed(Transaction& txn, absl::string_view ref) {
   const size_t colon = ref.find(':');
@@ -28,6 +33,8 @@ absl::StatusOr<Placed> FindNamed(Transaction& txn, absl::string_view ref) {
   const absl::string_view id = ref.substr(colon + 1);
   ASSIGN_OR_RETURN(const Placed placed, txn.FindEntity(source, id));
   if (placed.record != nullptr && placed.record->golden.state != State::kUnborn) return placed;
+  ASSIGN_OR_RETURN(const std::optional<Block> block, FindBlock(txn, ref));
+  if (block) return Erased(ref);
   const bool held = HasEntries(txn, source, id);
   return absl::NotFoundError(absl::StrCat(txn.schema().domain(), " has no entity ", Quoted(ref),
                                           held ? " yet; it is in quarantine" : ""));
@@ -43,6 +50,7 @@ absl::StatusOr<Record*> FindRecord(Transaction& txn, absl::string_view ref) {
   RecordNumber number = ParseRecordId(txn.hasher(), ref).value_or(0);
   while (number != 0 && number < txn.head().next_record) {
     ASSIGN_OR_RETURN(Record * record, txn.Load(number));
+    if (record->golden.state == State::kErased) return Erased(ref);
     if (record->merged_into == 0 && record->golden.state != State::kUnborn) return record;
     number = record->merged_into;
   }

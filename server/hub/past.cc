@@ -1,5 +1,6 @@
 #include "server/hub/past.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -47,8 +48,17 @@ bool StillFits(const Schema& then, const Schema& now) {
 
 }  // namespace
 
+absl::Status PrunedError(const Transaction& txn) {
+  const Head& head = txn.base().head;
+  return absl::OutOfRangeError(absl::StrCat(
+      "the history of ", txn.schema().domain(), " before sequence ", head.pruned_through, " (",
+      absl::FormatTime(absl::FromUnixNanos(head.pruned_time), absl::UTCTimeZone()),
+      ") has been pruned"));
+}
+
 absl::Status CheckSequence(const Transaction& txn, int64_t sequence) {
   if (sequence < 0) return absl::InvalidArgumentError("sequence is negative");
+  if (std::cmp_less(sequence, txn.base().head.pruned_through)) return PrunedError(txn);
   if (static_cast<uint64_t>(sequence) <= txn.sequence()) return absl::OkStatus();
   return absl::OutOfRangeError(absl::StrCat(txn.schema().domain(), " has no sequence ", sequence,
                                             " yet; its latest is ", txn.sequence()));
@@ -91,9 +101,11 @@ absl::StatusOr<Vantage> Vantage::At(const Transaction& txn,
                                     const google::protobuf::Timestamp& time) {
   ASSIGN_OR_RETURN(const Nanos until, ReadTime(time));
   if (until >= txn.base().head.clock) return Vantage(txn);
+  if (IsPruned(txn, until)) return PrunedError(txn);
   ASSIGN_OR_RETURN(const std::optional<LogEntry> last,
                    LastInLog(txn, [&](const LogEntry& entry) { return entry.time <= until; }));
-  return At(txn, last ? static_cast<int64_t>(last->sequence) : 0);
+  const uint64_t sequence = std::max(last ? last->sequence : 0, txn.base().head.pruned_through);
+  return At(txn, static_cast<int64_t>(sequence));
 }
 
 absl::Status Vantage::Scan(RecordNumber first, Visitor visit) const {

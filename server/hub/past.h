@@ -15,7 +15,14 @@
 
 namespace ingot {
 
-// InvalidArgument or OutOfRange unless the domain has reached `sequence`.
+// The OutOfRange for a moment that pruning has removed.
+absl::Status PrunedError(const Transaction& txn);
+
+inline bool IsPruned(const Transaction& txn, Nanos time) {
+  return txn.base().head.pruned_through != 0 && time < txn.base().head.pruned_time;
+}
+
+// InvalidArgument or OutOfRange unless the domain has reached `sequence`, and not pruned it.
 absl::Status CheckSequence(const Transaction& txn, int64_t sequence);
 
 // InvalidArgument unless it is a valid timestamp.
@@ -76,13 +83,16 @@ absl::StatusOr<std::optional<LogEntry>> PickVersion(const Transaction& txn, LogR
     return absl::NotFoundError(absl::StrCat("the record has no version ", request.version(),
                                             "; its latest is ", record.version));
   }
-  RETURN_IF_ERROR(CheckSequence(txn, request.sequence()));
+  if (request.has_sequence()) RETURN_IF_ERROR(CheckSequence(txn, request.sequence()));
   ASSIGN_OR_RETURN(const Nanos time, ReadTime(request.as_of()));
-  return log.Last(record, [&](const LogEntry& entry) {
+  if (request.has_as_of() && IsPruned(txn, time)) return PrunedError(txn);
+  auto picked = log.Last(record, [&](const LogEntry& entry) {
     if (request.has_version()) return entry.version <= request.version();
     if (request.has_as_of()) return entry.time <= time;
     return !request.has_sequence() || entry.sequence <= static_cast<uint64_t>(request.sequence());
   });
+  if (picked.ok() && !*picked && request.version() > 0) return PrunedError(txn);
+  return picked;
 }
 
 }  // namespace ingot

@@ -123,6 +123,16 @@ absl::StatusOr<QuarantineEntry> DecodeEntry(const Transaction& txn, absl::string
   return entry;
 }
 
+absl::Status ForEachEntry(const Transaction& txn,
+                          absl::FunctionRef<absl::Status(QuarantineEntry&)> visit) {
+  return txn.Scan(Table::kQuarantine, 0,
+                  [&](absl::string_view, absl::string_view stored) -> absl::StatusOr<bool> {
+                    ASSIGN_OR_RETURN(QuarantineEntry entry, DecodeEntry(txn, stored));
+                    RETURN_IF_ERROR(visit(entry));
+                    return true;
+                  });
+}
+
 void CloseEntry(Transaction& txn, const QuarantineEntry& entry) {
   --txn.head().quarantined;
   txn.head().waiting -= entry.awaited ? 1 : 0;

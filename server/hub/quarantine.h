@@ -39,6 +39,10 @@ absl::StatusOr<uint32_t> FileEntry(Transaction& txn, QuarantineEntry entry);
 absl::StatusOr<QuarantineEntry> LoadEntry(Transaction& txn, int64_t number);
 absl::StatusOr<QuarantineEntry> DecodeEntry(const Transaction& txn, absl::string_view stored);
 
+// Visits the entries that the transaction's base has, oldest first, until one gives an error.
+absl::Status ForEachEntry(const Transaction& txn,
+                          absl::FunctionRef<absl::Status(QuarantineEntry&)> visit);
+
 // `entry` is as it was loaded.
 void CloseEntry(Transaction& txn, const QuarantineEntry& entry);
 

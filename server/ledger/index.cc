@@ -114,7 +114,7 @@ std::vector<RecordNumber> Index::EarlierRecordsOf(EntityNumber entity) const {
 
 void Index::Store(const IndexChanges& changes, bool may_checkpoint, Head& head,
                   storage::Batch& batch) const {
-  if (changes.size() == 0) return;
+  if (!loaded_) return;
   const absl::ReaderMutexLock lock(&mutex_);
   if (may_checkpoint && head.index_changes > 2 * (postings_.size() + record_of_.size()) +
                                                  kLeastChangesPerCheckpoint) {

@@ -88,10 +88,12 @@ absl::StatusOr<LogEntry> LogReader::Read(uint64_t sequence) {
                                      return false;
                                    }));
     RETURN_IF_ERROR(decoded);
-    if (!in_block()) return absl::DataLossError(absl::StrCat("the log lacks entry ", sequence));
   }
+  const absl::string_view stored =
+      in_block() ? entries_[entries_.size() - 1 - (block_end_ - sequence)] : "";
+  if (stored.empty()) return absl::DataLossError(absl::StrCat("the log lacks entry ", sequence));
   LogEntry entry{.sequence = sequence};
-  RETURN_IF_ERROR(Decode(entries_[entries_.size() - 1 - (block_end_ - sequence)], entry));
+  RETURN_IF_ERROR(Decode(stored, entry));
   return entry;
 }
 
@@ -101,9 +103,10 @@ absl::StatusOr<std::optional<LogEntry>> LogReader::Last(
   while (!early(entry)) {
     if (entry.previous == 0) return std::nullopt;
     if (entry.leap != 0 && entry.leap != entry.previous) {
-      ASSIGN_OR_RETURN(LogEntry far, Read(entry.leap));
-      if (!early(far)) {
-        entry = std::move(far);
+      // A leap only saves reads, and where it leads may have been pruned.
+      absl::StatusOr<LogEntry> far = Read(entry.leap);
+      if (far.ok() && !early(*far)) {
+        entry = *std::move(far);
         continue;
       }
     }

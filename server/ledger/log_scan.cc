@@ -39,6 +39,7 @@ absl::Status ScanLog(const storage::Snapshot& snapshot, uint64_t after,
   const auto each = [&](uint64_t sequence, StoredEntries entries) -> absl::StatusOr<bool> {
     for (const absl::string_view stored : entries) {
       entry.sequence = sequence++;
+      if (stored.empty()) continue;
       RETURN_IF_ERROR(Decode(stored, entry));
       ASSIGN_OR_RETURN(const bool more, visit(entry));
       if (!more) return false;
@@ -61,7 +62,7 @@ absl::StatusOr<std::optional<LogEntry>> NextLogEntry(const storage::Snapshot& sn
 absl::StatusOr<int64_t> CountLogEntries(const storage::Snapshot& snapshot, uint64_t after) {
   int64_t count = 0;
   RETURN_IF_ERROR(ScanBlocks(snapshot, after, [&](uint64_t, StoredEntries entries) {
-    count += std::ssize(entries);
+    count += std::ssize(entries) - std::ranges::count(entries, "");
     return true;
   }));
   return count;

@@ -1,4 +1,5 @@
 // The log in commit order. A commit with no entry takes a sequence too, so sequences have gaps.
+// Erasing and pruning leave more, as empty entries that these functions pass over.
 #pragma once
 
 #include <cstdint>

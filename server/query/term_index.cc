@@ -61,6 +61,7 @@ absl::Status TermIndex::Build(const Transaction& txn) {
     holders_.emplace_hint(holders_.end(), std::string(term), std::move(*list));
   }
   model_version_ = txn.schema().model().version();
+  rewrites_ = txn.base().head.rewrites;
   built_at_ = sequence_ = txn.sequence();
   return absl::OkStatus();
 }
@@ -68,7 +69,8 @@ absl::Status TermIndex::Build(const Transaction& txn) {
 absl::Status TermIndex::Refresh(const Transaction& txn) {
   if (txn.sequence() <= sequence_) return absl::OkStatus();
   const uint64_t worth = std::max<uint64_t>(kLeastEntriesPerBuild, txn.base().head.next_record);
-  if (model_version_ != txn.schema().model().version() || txn.sequence() - built_at_ > worth) {
+  if (model_version_ != txn.schema().model().version() || rewrites_ != txn.base().head.rewrites ||
+      txn.sequence() - built_at_ > worth) {
     return Build(txn);
   }
   auto& holders = holders_;

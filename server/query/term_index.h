@@ -49,6 +49,7 @@ class TermIndex {
   absl::Mutex mutex_;
   absl::btree_map<std::string, Holders> holders_ ABSL_GUARDED_BY(mutex_);
   int64_t model_version_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t rewrites_ ABSL_GUARDED_BY(mutex_) = 0;
   uint64_t built_at_ ABSL_GUARDED_BY(mutex_) = 0;
   uint64_t sequence_ ABSL_GUARDED_BY(mutex_) = 0;
 };

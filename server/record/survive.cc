@@ -85,6 +85,7 @@ std::vector<Collection> SurviveCollections(const Schema& schema, const Record& r
 }  // namespace
 
 Golden Compute(const Schema& schema, const Record& record, Losses* losses) {
+  if (record.golden.state == State::kErased) return record.golden;
   if (record.merged_into != 0) return {.state = State::kMerged};
   Golden golden;
   for (const Entity& entity : record.entities) {
