@@ -139,8 +139,8 @@ absl::Status SendRecords(const std::shared_ptr<const CompiledModel>& model, cons
 
 }  // namespace
 
-absl::Status Suggest(Receiver<v1::SuggestRequest> receive, v1::SuggestResponse& response,
-                     const Caller& caller) {
+absl::Status Suggest(const Caller& caller, Receiver<v1::SuggestRequest> receive,
+                     v1::SuggestResponse& response) {
   RowSet rows;
   RETURN_IF_ERROR(ReceiveAll<v1::SuggestRequest>(receive, [&](const v1::SuggestRequest& request) {
     return rows.Add(request.rows(), /*keep_entities=*/false);
@@ -152,8 +152,8 @@ absl::Status Suggest(Receiver<v1::SuggestRequest> receive, v1::SuggestResponse& 
   });
 }
 
-absl::Status Dedupe(Receiver<v1::DedupeRequest> receive, Sender<v1::DedupeResponse> send,
-                    const Caller& caller) {
+absl::Status Dedupe(const Caller& caller, Receiver<v1::DedupeRequest> receive,
+                    Sender<v1::DedupeResponse> send) {
   RowSet rows;
   std::optional<bool> wants_links;
   bool wants_records = false;

@@ -13,9 +13,9 @@ namespace ingot {
 template <class Request>
 using Receiver = absl::FunctionRef<absl::StatusOr<bool>(Request&)>;
 
-absl::Status Suggest(Receiver<v1::SuggestRequest> receive, v1::SuggestResponse& response,
-                     const Caller& caller = Caller::Trusted());
-absl::Status Dedupe(Receiver<v1::DedupeRequest> receive, Sender<v1::DedupeResponse> send,
-                    const Caller& caller = Caller::Trusted());
+absl::Status Suggest(const Caller& caller, Receiver<v1::SuggestRequest> receive,
+                     v1::SuggestResponse& response);
+absl::Status Dedupe(const Caller& caller, Receiver<v1::DedupeRequest> receive,
+                    Sender<v1::DedupeResponse> send);
 
 }  // namespace ingot

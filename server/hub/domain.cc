@@ -98,6 +98,8 @@ void Domain::Run(Job job) {
   if (!txn_) txn_.emplace(*ledger_, Transaction::Kind::kDurable, *job.caller);
   txn_->Serve(*job.caller);
   status.Update(ledger_->failure());
+  // A job that shares a commit must not fail the others, and so asks this for itself.
+  if (status.ok() && job.alone) status = job.caller->CheckWaiting();
   if (status.ok()) status = txn_->LoadIndex();
   if (status.ok()) status = job.work(*txn_);
   if (status.ok() && job.alone) status = txn_->Commit();

@@ -168,8 +168,10 @@ absl::Status Intake::PrepareSweep(const Batch& batch) {
 // A batch that is refused on its own account leaves the commit that it shares to go on.
 absl::Status Intake::Take(Transaction& txn, Batch& batch) {
   const v1::IncorporateRequest& request = batch.request_;
-  if (failed_) {
-    batch.status_ = absl::CancelledError("an earlier batch failed");
+  batch.status_ =
+      failed_ ? absl::CancelledError("an earlier batch failed") : hub_.caller().CheckWaiting();
+  if (!batch.status_.ok()) {
+    failed_ = true;
     return absl::OkStatus();
   }
   if (batch.sweep_ != nullptr) return Sweep(txn, batch);

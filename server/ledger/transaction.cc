@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/ledger/archive.h"
+#include "server/ledger/patience.h"
 #include "server/ledger/record_codec.h"
 #include "server/record/sorted.h"
 
@@ -78,10 +79,9 @@ absl::Status Transaction::Scan(
     absl::FunctionRef<absl::StatusOr<bool>(absl::string_view, absl::string_view)> visit) const {
   const std::shared_ptr<const View> held = base_;  // `visit` may commit.
   absl::StatusOr<bool> more = true;
-  constexpr size_t kValuesPerCheck = 1024;
-  size_t visited = 0;
+  Patience patience(*caller_);
   const auto step = [&](absl::string_view key, absl::string_view value) -> absl::StatusOr<bool> {
-    if (is_scratch() && ++visited % kValuesPerCheck == 0) RETURN_IF_ERROR(caller_->CheckWaiting());
+    if (is_scratch()) RETURN_IF_ERROR(patience.Step(value.size()));
     return visit(key, value);
   };
   RETURN_IF_ERROR(held->snapshot->Scan(StoreKey(table, first), EndOf(table),

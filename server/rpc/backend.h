@@ -29,6 +29,7 @@ struct Backend {
   absl::Mutex mutex;
   bool stopping ABSL_GUARDED_BY(mutex) = false;
   size_t write_streams ABSL_GUARDED_BY(mutex) = 0;
+  size_t unanswered_bytes ABSL_GUARDED_BY(mutex) = 0;  // Of the batches of those streams.
 };
 
 }  // namespace ingot

@@ -20,9 +20,6 @@ namespace {
 
 using google::protobuf::Arena;
 
-// Enough to keep the writer at work through a slow sync.
-constexpr size_t kBatchesInFlight = 8;
-
 // One batch and its answer.
 struct Exchange {
   Arena arena{LargeBlocks()};
@@ -31,6 +28,7 @@ struct Exchange {
   v1::IncorporateStreamResponse* response =
       Arena::CreateMessage<v1::IncorporateStreamResponse>(&arena);
   std::optional<Intake::Batch> batch;
+  size_t bytes = 0;
   bool settled = false;  // Guarded by the backend's mutex.
 };
 
@@ -60,8 +58,8 @@ class Stream : public IncorporateReactor {
   absl::Status Run() {
     // Or callers with no token could take up all the streams.
     RETURN_IF_ERROR(call_.Authenticate());
-    ReadNext();
     while (open_ || !in_flight_.empty()) {
+      ReadIfRoom();
       switch (AwaitEvent()) {
         case Event::kSettled:
           AnswerOldest();
@@ -86,7 +84,7 @@ class Stream : public IncorporateReactor {
     if (!in_flight_.empty() && in_flight_.front()->settled) return Event::kSettled;
     if (!open_) return Event::kNone;
     if (backend_.stopping) return Event::kStopping;
-    if (!read_ || in_flight_.size() == kBatchesInFlight) return Event::kNone;
+    if (!read_) return Event::kNone;
     return *read_ ? Event::kRead : Event::kEndOfInput;
   }
 
@@ -98,7 +96,14 @@ class Stream : public IncorporateReactor {
     return event;
   }
 
-  void ReadNext() {
+  // Batches ahead keep the writer at work through a slow sync. While none is asked for, gRPC's flow
+  // control holds the sender up.
+  void ReadIfRoom() {
+    if (!open_ || incoming_ != nullptr || in_flight_.size() == limits::kBatchesAhead) return;
+    if (!in_flight_.empty()) {
+      const absl::MutexLock lock(&backend_.mutex);
+      if (backend_.unanswered_bytes >= limits::kWriteBytesAhead) return;
+    }
     incoming_ = std::make_unique<Exchange>();
     StartRead(incoming_->request);
   }
@@ -108,7 +113,12 @@ class Stream : public IncorporateReactor {
       return Close(std::move(refusal));
     }
     Exchange& exchange = *in_flight_.emplace_back(std::move(incoming_));
-    ReadNext();
+    exchange.bytes = exchange.request->ByteSizeLong();
+    {
+      const absl::MutexLock lock(&backend_.mutex);
+      backend_.unanswered_bytes += exchange.bytes;
+    }
+    ReadIfRoom();
     exchange.batch.emplace(*exchange.request, *exchange.response);
     intake_.Submit(*exchange.batch, [this, &exchange] { Note(exchange.settled, true); });
   }
@@ -125,6 +135,8 @@ class Stream : public IncorporateReactor {
       if (!*std::exchange(written_, std::nullopt)) failure_ = absl::CancelledError();
     }
     if (!failure_.ok()) open_ = false;
+    const absl::MutexLock lock(&backend_.mutex);
+    backend_.unanswered_bytes -= exchange->bytes;
   }
 
   void Close(absl::Status ending) {

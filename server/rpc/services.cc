@@ -122,12 +122,14 @@ class QueueService final : public Backed<v1::QueueService::Service> {
   using Backed::Backed;
 
   INGOT_UNARY(ListQuarantine)
+  INGOT_UNARY(CountQuarantine)
   INGOT_UNARY(GetQuarantine)
   INGOT_UNARY(ResolveQuarantine)
   INGOT_UNARY(BulkResolveQuarantine)
   INGOT_UNARY(ListReviews)
   INGOT_UNARY(GetReview)
   INGOT_UNARY(ResolveReview)
+  INGOT_UNARY(UndoReview)
 };
 
 class FeedService final : public Backed<v1::FeedService::Service> {
@@ -176,16 +178,16 @@ class LearningService final : public Backed<v1::LearningService::Service> {
 
   grpc::Status Suggest(grpc::ServerContext* context, grpc::ServerReader<v1::SuggestRequest>* reader,
                        v1::SuggestResponse* response) override {
-    return ServeStream<v1::SuggestRequest>(*context, [&](Hub&) {
-      return ::ingot::Suggest(ReceiverFrom(*context, *reader), *response);
+    return ServeStream<v1::SuggestRequest>(*context, [&](Hub& hub) {
+      return ::ingot::Suggest(hub.caller(), ReceiverFrom(*context, *reader), *response);
     });
   }
 
   grpc::Status Dedupe(
       grpc::ServerContext* context,
       grpc::ServerReaderWriter<v1::DedupeResponse, v1::DedupeRequest>* stream) override {
-    return ServeStream<v1::DedupeRequest>(*context, [&](Hub&) {
-      return ::ingot::Dedupe(ReceiverFrom(*context, *stream), SenderTo(*stream));
+    return ServeStream<v1::DedupeRequest>(*context, [&](Hub& hub) {
+      return ::ingot::Dedupe(hub.caller(), ReceiverFrom(*context, *stream), SenderTo(*stream));
     });
   }
 };
