@@ -39,7 +39,13 @@ absl::StatusOr<bool> IsSettled(Transaction& txn, const Review& review, const Rec
   if (review.other == 0) return false;
   ASSIGN_OR_RETURN(const Record* other,
                    txn.Load(review.other == record.number ? review.record : review.other));
-  return Parted(record, *other) != nullptr;
+  return !other->active() || Parted(record, *other) != nullptr;
+}
+
+void OpenReview(Transaction& txn, const Review& review) {
+  ++txn.head().reviews;
+  for (const IndexKey key : KeysOf(txn, review)) txn.index().Add(key, review.number);
+  txn.Put(StoreKey(Table::kReview, review.number), Encode(review));
 }
 
 }  // namespace
@@ -50,9 +56,7 @@ bool FileReview(Transaction& txn, v1::ReviewKind kind, absl::string_view detail,
   Review review{0, kind, Shorten(detail, limits::kKiB), txn.now(), record, other};
   if (txn.index().Count(SubjectKey(txn, review)) > 0) return false;
   review.number = txn.head().next_review++;
-  ++txn.head().reviews;
-  for (const IndexKey key : KeysOf(txn, review)) txn.index().Add(key, review.number);
-  txn.Put(StoreKey(Table::kReview, review.number), Encode(review));
+  OpenReview(txn, review);
   return true;
 }
 
@@ -84,6 +88,14 @@ void CloseReview(Transaction& txn, const Review& review) {
   --txn.head().reviews;
   for (const IndexKey key : KeysOf(txn, review)) txn.index().Remove(key, review.number);
   txn.Delete(StoreKey(Table::kReview, review.number));
+}
+
+absl::StatusOr<bool> ReopenReview(Transaction& txn, const Review& review) {
+  ASSIGN_OR_RETURN(const Record* record, txn.Load(review.record));
+  ASSIGN_OR_RETURN(const bool settled, IsSettled(txn, review, *record));
+  if (settled || txn.index().Count(SubjectKey(txn, review)) > 0) return false;
+  OpenReview(txn, review);
+  return true;
 }
 
 absl::Status CloseSettledReviews(Transaction& txn, const Record& record) {

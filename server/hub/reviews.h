@@ -36,6 +36,10 @@ absl::StatusOr<std::vector<Review>> ReviewsOf(Transaction& txn, RecordNumber rec
 
 void CloseReview(Transaction& txn, const Review& review);
 
+// Opens a closed review again under its number, and returns whether it did: not if it no longer
+// holds, or if one like it is open.
+absl::StatusOr<bool> ReopenReview(Transaction& txn, const Review& review);
+
 // Closes the reviews of a record that no longer hold: all if it is not active, and else a
 // disagreement that is over, or a pair that a steward has parted.
 absl::Status CloseSettledReviews(Transaction& txn, const Record& record);

@@ -11,6 +11,7 @@ namespace ingot {
 // A key is one of these, then its numbers in big-endian order.
 enum class Table : char {
   kAnswer = 'a',        // A request id's hash: the first answer.
+  kBlocked = 'b',       // The hash of an erased entity's name: when and by whom.
   kChannel = 'c',       // A channel's number: its settings and its cursor.
   kDeadLetter = 'd',    // A channel's number, then the letter's: an event that a sink gave up on.
   kAnswerExpiry = 'e',  // When that was given, then the hash: nothing.
@@ -18,9 +19,12 @@ enum class Table : char {
   kIndex = 'i',         // A rising number: changes to the index.
   kLog = 'l',           // The sequence of its last entry: a block of the log.
   kModel = 'm',         // A version: that model.
+  kOutranked = 'o',     // The sequence of the last: one commit's outranked writes.
   kQuarantine = 'q',    // An entry's number: the entry.
   kRecord = 'r',        // A record's number: the record with its entities.
   kReview = 'v',        // A review's number: the review.
+  kVerdict = 'w',       // A review's number: how a steward resolved it, and who.
+  kErasure = 'x',       // 0: the erasure that is under way.
 };
 
 inline void AppendNumber(std::string& key, uint64_t number) {

@@ -16,9 +16,9 @@ absl::Status Decide(Hub& hub, const std::string& domain, const v1::Decision& dec
                                                    limits::kReasonBytes));
   }
   ASSIGN_OR_RETURN(Domain * found, hub.Find(domain));
-  if (!decision.dry_run()) return found->Write(work);
+  if (!decision.dry_run()) return hub.Write(domain, work);
   RETURN_IF_ERROR(found->ledger().LoadIndex().status());
-  return found->Read(work);
+  return hub.Read(domain, work);
 }
 
 std::string ActorOf(const v1::Decision& decision) {
@@ -44,6 +44,14 @@ absl::Status CheckVersion(const v1::Decision& decision, const Record& record) {
   return absl::AbortedError(absl::StrCat("expected version ", decision.expected_version(),
                                          ", but the record is at ", record.version,
                                          "; look at it again"));
+}
+
+v1::Decision ForOther(const v1::Decision& decision) {
+  v1::Decision other;
+  if (decision.has_expected_other_version()) {
+    other.set_expected_version(decision.expected_other_version());
+  }
+  return other;
 }
 
 absl::Status CheckActive(const Record& record, absl::string_view ref) {

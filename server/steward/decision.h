@@ -26,6 +26,9 @@ Link LinkBy(Transaction& txn, const v1::Decision& decision, Link::How how, const
 // Aborted unless the record is at the version that the decision expects.
 absl::Status CheckVersion(const v1::Decision& decision, const Record& record);
 
+// What the decision expects of the other record of a pair, as a decision on that one.
+v1::Decision ForOther(const v1::Decision& decision);
+
 // FailedPrecondition unless the record, which the steward named as `ref`, is active.
 absl::Status CheckActive(const Record& record, absl::string_view ref);
 

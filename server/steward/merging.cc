@@ -39,11 +39,15 @@ absl::StatusOr<Record*> SplitLatestMerge(Transaction& txn, Record& record) {
 }
 
 // After `other` has been split off `record`.
-template <class Response>
-absl::Status FinishSplit(Hub& hub, Transaction& txn, Action action, const v1::Decision& decision,
-                         Record& record, Record& other, Response& response) {
+absl::Status RecomputeBoth(Transaction& txn, Action action, const v1::Decision& decision,
+                           Record& record, Record& other) {
   RETURN_IF_ERROR(Recompute(txn, record, AuthorOf(action, decision, other.number)));
-  RETURN_IF_ERROR(Recompute(txn, other, AuthorOf(action, decision, record.number)));
+  return Recompute(txn, other, AuthorOf(action, decision, record.number));
+}
+
+template <class Response>
+absl::Status PartAndShow(Hub& hub, Transaction& txn, const v1::Decision& decision, Record& record,
+                         Record& other, Response& response) {
   RETURN_IF_ERROR(PartForGood(txn, other, record, decision));
   RETURN_IF_ERROR(ShowRecord(hub, txn, record, *response.mutable_record()));
   return ShowRecord(hub, txn, other, *response.mutable_other());
@@ -54,7 +58,8 @@ absl::Status FinishSplit(Hub& hub, Transaction& txn, Action action, const v1::De
 absl::Status Merge(Hub& hub, const v1::MergeRequest& request, v1::MergeResponse& response) {
   return Decide(hub, request.domain(), request.decision(), [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(Record * survivor, FindActive(txn, request.ref(), request.decision()));
-    ASSIGN_OR_RETURN(Record * other, FindActive(txn, request.other_ref(), {}));
+    ASSIGN_OR_RETURN(Record * other,
+                     FindActive(txn, request.other_ref(), ForOther(request.decision())));
     if (survivor == other) {
       return absl::FailedPreconditionError(
           absl::StrCat(request.ref(), " and ", request.other_ref(), " are one record already"));
@@ -73,8 +78,8 @@ absl::Status Unmerge(Hub& hub, const v1::UnmergeRequest& request, v1::UnmergeRes
           absl::StrCat("the record of ", request.ref(),
                        " has no merge to undo; to take an entity out, unlink it"));
     }
-    ASSIGN_OR_RETURN(Record * other, SplitLatestMerge(txn, *record));
-    return FinishSplit(hub, txn, Action::kUnmerge, request.decision(), *record, *other, response);
+    ASSIGN_OR_RETURN(Record * other, TakeBackMerge(txn, *record, request.decision()));
+    return PartAndShow(hub, txn, request.decision(), *record, *other, response);
   });
 }
 
@@ -92,8 +97,16 @@ absl::Status Unlink(Hub& hub, const v1::UnlinkRequest& request, v1::UnlinkRespon
     Record& other = txn.NewRecord();
     placed.entity->link = LinkBy(txn, decision, Link::How::kUnlinked, other);
     MoveEntity(txn, placed.entity->number, record, other);
-    return FinishSplit(hub, txn, Action::kUnlink, decision, record, other, response);
+    RETURN_IF_ERROR(RecomputeBoth(txn, Action::kUnlink, decision, record, other));
+    return PartAndShow(hub, txn, decision, record, other, response);
   });
+}
+
+absl::StatusOr<Record*> TakeBackMerge(Transaction& txn, Record& record,
+                                      const v1::Decision& decision) {
+  ASSIGN_OR_RETURN(Record * other, SplitLatestMerge(txn, record));
+  RETURN_IF_ERROR(RecomputeBoth(txn, Action::kUnmerge, decision, record, *other));
+  return other;
 }
 
 absl::Status PartForGood(Transaction& txn, Record& record, const Record& other,

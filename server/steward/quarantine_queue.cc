@@ -1,7 +1,9 @@
 #include "server/steward/quarantine_queue.h"
 
+#include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -147,6 +149,32 @@ absl::Status ListQuarantine(Hub& hub, const v1::ListQuarantineRequest& request,
       return true;
     });
   });
+}
+
+absl::Status CountQuarantine(Hub& hub, const v1::CountQuarantineRequest& request,
+                             v1::CountQuarantineResponse& response) {
+  std::map<std::tuple<v1::Cause, std::string, std::string>, int64_t> counts;
+  const auto count = [&](const QuarantineEntry& entry) {
+    // A sender can make up any number of sources and fields, of any length.
+    const std::string& source = entry.entity.source();
+    std::tuple key(entry.problem.cause, source, entry.problem.field);
+    const bool fits = source.size() + entry.problem.field.size() <= limits::kKiB &&
+                      (counts.size() < limits::kPageSize || counts.contains(key));
+    if (!fits) key = {entry.problem.cause, "", ""};
+    ++counts[key];
+    return true;
+  };
+  RETURN_IF_ERROR(
+      hub.Read(request.domain(), [&](Transaction& txn) { return ScanEntries(txn, 0, {}, count); }));
+  for (const auto& [key, entries] : counts) {
+    v1::QuarantineGroup& group = *response.add_groups();
+    const auto& [cause, source, field] = key;
+    group.mutable_filter()->set_cause(cause);
+    group.mutable_filter()->set_source(source);
+    group.mutable_filter()->set_field(field);
+    group.set_entries(entries);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status GetQuarantine(Hub& hub, const v1::GetQuarantineRequest& request,

@@ -9,6 +9,8 @@ namespace ingot {
 
 absl::Status ListQuarantine(Hub& hub, const v1::ListQuarantineRequest& request,
                             v1::ListQuarantineResponse& response);
+absl::Status CountQuarantine(Hub& hub, const v1::CountQuarantineRequest& request,
+                             v1::CountQuarantineResponse& response);
 absl::Status GetQuarantine(Hub& hub, const v1::GetQuarantineRequest& request,
                            v1::GetQuarantineResponse& response);
 absl::Status ResolveQuarantine(Hub& hub, const v1::ResolveQuarantineRequest& request,

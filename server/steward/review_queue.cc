@@ -2,16 +2,14 @@
 
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/hub/lookup.h"
-#include "server/hub/merge_records.h"
 #include "server/hub/presenter.h"
 #include "server/hub/reviews.h"
 #include "server/ledger/archive.h"
 #include "server/steward/compare.h"
 #include "server/steward/decision.h"
-#include "server/steward/merging.h"
+#include "server/steward/verdicts.h"
 
 namespace ingot {
 namespace {
@@ -40,23 +38,12 @@ void ShowReview(const Review& review, const Subjects& subjects,
   if (subjects.other != nullptr) show(*subjects.other, *out.mutable_other());
 }
 
-absl::Status Carry(Transaction& txn, const v1::ResolveReviewRequest& request,
-                   const Subjects& subjects) {
-  if (request.action() == v1::REVIEW_ACTION_DISMISS) return absl::OkStatus();
-  if (request.action() != v1::REVIEW_ACTION_MERGE &&
-      request.action() != v1::REVIEW_ACTION_KEEP_APART) {
-    return absl::InvalidArgumentError("say whether to merge, keep apart or dismiss");
-  }
-  if (subjects.other == nullptr) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "review ", request.number(),
-        " is about one record; unlink the entities that do not belong, or dismiss it"));
-  }
-  if (request.action() == v1::REVIEW_ACTION_KEEP_APART) {
-    return PartForGood(txn, *subjects.record, *subjects.other, request.decision());
-  }
-  return MergeRecords(txn, *subjects.record, *subjects.other,
-                      AuthorOf(Action::kMerge, request.decision()));
+absl::Status ShowWhole(Hub& hub, Transaction& txn, const Review& review, const Subjects& subjects,
+                       v1::Review& out) {
+  ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
+  const auto show = [&](const Record& record, v1::Record& to) { presenter.Show(record, to); };
+  ShowReview(review, subjects, show, out);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -91,11 +78,9 @@ absl::Status ListReviews(Hub& hub, const v1::ListReviewsRequest& request,
 absl::Status GetReview(Hub& hub, const v1::GetReviewRequest& request,
                        v1::GetReviewResponse& response) {
   return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
-    ASSIGN_OR_RETURN(const Review review, LoadReview(txn, request.number()));
+    ASSIGN_OR_RETURN(const Review review, LoadOpenReview(txn, request.number()));
     ASSIGN_OR_RETURN(const Subjects subjects, LoadSubjects(txn, review));
-    ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
-    const auto show = [&](const Record& record, v1::Record& out) { presenter.Show(record, out); };
-    ShowReview(review, subjects, show, *response.mutable_review());
+    RETURN_IF_ERROR(ShowWhole(hub, txn, review, subjects, *response.mutable_review()));
     if (subjects.other == nullptr) return absl::OkStatus();
     return ShowComparison(txn, *subjects.record, *subjects.other, *response.mutable_comparison());
   });
@@ -104,12 +89,24 @@ absl::Status GetReview(Hub& hub, const v1::GetReviewRequest& request,
 absl::Status ResolveReview(Hub& hub, const v1::ResolveReviewRequest& request,
                            v1::ResolveReviewResponse& response) {
   return Decide(hub, request.domain(), request.decision(), [&](Transaction& txn) -> absl::Status {
-    ASSIGN_OR_RETURN(const Review review, LoadReview(txn, request.number()));
+    ASSIGN_OR_RETURN(const Review review, LoadOpenReview(txn, request.number()));
     ASSIGN_OR_RETURN(const Subjects subjects, LoadSubjects(txn, review));
     RETURN_IF_ERROR(CheckVersion(request.decision(), *subjects.record));
-    CloseReview(txn, review);
-    RETURN_IF_ERROR(Carry(txn, request, subjects));
+    if (subjects.other != nullptr) {
+      RETURN_IF_ERROR(CheckVersion(ForOther(request.decision()), *subjects.other));
+    }
+    RETURN_IF_ERROR(PassVerdict(txn, review, request.action(), request.decision()));
     return ShowRecord(hub, txn, *subjects.record, *response.mutable_record());
+  });
+}
+
+absl::Status UndoReview(Hub& hub, const v1::UndoReviewRequest& request,
+                        v1::UndoReviewResponse& response) {
+  return Decide(hub, request.domain(), request.decision(), [&](Transaction& txn) -> absl::Status {
+    ASSIGN_OR_RETURN(const Undone undone, UndoVerdict(txn, request.number(), request.decision()));
+    response.set_undone(undone.action);
+    ASSIGN_OR_RETURN(const Subjects subjects, LoadSubjects(txn, undone.review));
+    return ShowWhole(hub, txn, undone.review, subjects, *response.mutable_review());
   });
 }
 

@@ -13,5 +13,7 @@ absl::Status GetReview(Hub& hub, const v1::GetReviewRequest& request,
                        v1::GetReviewResponse& response);
 absl::Status ResolveReview(Hub& hub, const v1::ResolveReviewRequest& request,
                            v1::ResolveReviewResponse& response);
+absl::Status UndoReview(Hub& hub, const v1::UndoReviewRequest& request,
+                        v1::UndoReviewResponse& response);
 
 }  // namespace ingot
