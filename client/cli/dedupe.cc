@@ -12,7 +12,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/context.h"
 #include "client/cli/print_model.h"
-#include "client/cli/row_files.h"
+#include "client/cli/row_options.h"
 #include "client/formats/characters.h"
 #include "client/formats/json_writer.h"
 #include "client/formats/model_yaml.h"
@@ -168,8 +168,7 @@ void SayDedupeText(const v1::DedupeSummary& summary, const RowFiles& rows) {
 }
 
 absl::StatusOr<Exit> Dedupe(Context& context) {
-  RowFiles rows;
-  RETURN_IF_ERROR(rows.Open(context.args));
+  ASSIGN_OR_RETURN(RowFiles rows, OpenRowFiles(context.args));
   const OutputPaths paths = WantedOutputs(context.args);
   RETURN_IF_ERROR(CheckOutputPaths(paths, rows));
   ASSIGN_OR_RETURN(const client::Connection hub, context.HubThatStoresNothing());
@@ -179,7 +178,7 @@ absl::StatusOr<Exit> Dedupe(Context& context) {
   request.set_links(paths.contains("--links"));
   request.set_records(paths.contains("--out"));
   const auto stream = hub.Open<v1::DedupeRequest>();
-  RETURN_IF_ERROR(rows.Send(*stream, request, RowFiles::Purpose::kDedupe));
+  RETURN_IF_ERROR(SendRows(rows, *stream, request, RowFiles::Purpose::kDedupe));
   RETURN_IF_ERROR(stream->ForEach<v1::DedupeResponse>(
       [&](const v1::DedupeResponse& response) { return writer.Take(response); }));
   RETURN_IF_ERROR(writer.End());

@@ -2,13 +2,13 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "client/cli/commands.h"
 #include "client/cli/context.h"
 #include "client/cli/file_options.h"
 #include "client/cli/loader.h"
 #include "client/cli/write_options.h"
+#include "client/files/default_source.h"
 #include "client/formats/characters.h"
 #include "client/formats/names.h"
 #include "client/formats/values.h"
@@ -17,17 +17,6 @@ namespace ingot::cli {
 namespace {
 
 constexpr int kMaxDeletePercent = 20;
-
-// The source of entities that name none: --source, or the model's only one.
-absl::StatusOr<std::string> DefaultSource(const Arguments& args, const v1::Model& model) {
-  std::vector<std::string> known;
-  for (const v1::Source& source : model.sources()) known.push_back(source.name());
-  std::string source = args.Get("--source", known.size() == 1 ? known.front() : "");
-  if (source.empty() || std::find(known.begin(), known.end(), source) != known.end()) return source;
-  return absl::InvalidArgumentError(absl::StrCat(model.domain(), " has no source ",
-                                                 formats::Quoted(source), "; its sources are ",
-                                                 absl::StrJoin(known, ", ")));
-}
 
 absl::StatusOr<std::optional<v1::FullLoad>> FullTerms(const Arguments& args, absl::Time start) {
   if (!args.Has("--full")) {
@@ -134,7 +123,7 @@ absl::StatusOr<Exit> Load(Context& context) {
   ASSIGN_OR_RETURN(formats::ReadOptions options, LoadReadOptions(args));
   ASSIGN_OR_RETURN(const client::Connection hub, context.Hub());
   ASSIGN_OR_RETURN(const v1::Model model, context.Model());
-  ASSIGN_OR_RETURN(options.source, DefaultSource(args, model));
+  ASSIGN_OR_RETURN(options.source, files::DefaultSource(args.Get("--source"), model));
   plan.settings.set_source(options.source);
   ASSIGN_OR_RETURN(const auto files, OpenFiles(args.All("FILE"), model, options));
 

@@ -8,17 +8,12 @@
 
 #include "absl/strings/string_view.h"
 #include "absl/time/time.h"
+#include "client/files/batch_sender.h"
 #include "ingot/v1/entity.pb.h"
 
 namespace ingot::cli {
 
-// Which entity a result is for.
-struct Sent {
-  std::string source;
-  std::string id;
-  int64_t line = 0;  // 0 for an entity that a full load lacks.
-  std::string text;  // Its row, where rejects are kept.
-};
+using files::Sent;
 
 class LoadReport {
  public:

@@ -6,15 +6,17 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
-#include "client/cli/batch_sender.h"
 #include "client/cli/command.h"
 #include "client/cli/file_options.h"
 #include "client/cli/progress.h"
+#include "client/files/batch_sender.h"
+#include "client/files/default_source.h"
 #include "client/formats/record_json.h"
 
 namespace ingot::cli {
 namespace {
 
+using files::BatchSender;
 using formats::Step;
 
 std::atomic<bool> interrupted = false;
@@ -25,13 +27,6 @@ void CatchInterrupts() {
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
-}
-
-// A forgotten --source would put a whole file in quarantine.
-absl::Status CheckSource(const OpenFile& file, const v1::Entity& first) {
-  if (!first.source().empty() || first.has_unreadable()) return absl::OkStatus();
-  return formats::ErrorAt(file.input->name(), first.line(),
-                          "the entity has no _source; name its source with --source");
 }
 
 absl::Status SendFile(const OpenFile& file, const LoadPlan& plan, BatchSender& sender) {
@@ -48,7 +43,9 @@ absl::Status SendFile(const OpenFile& file, const LoadPlan& plan, BatchSender& s
       RETURN_IF_ERROR(sender.Flush());
       continue;
     }
-    if (!std::exchange(source_checked, true)) RETURN_IF_ERROR(CheckSource(file, entity));
+    if (!std::exchange(source_checked, true)) {
+      RETURN_IF_ERROR(files::CheckHasSource(file.input->name(), entity));
+    }
     RETURN_IF_ERROR(sender.Add(single, plan.rejects == nullptr ? "" : file.reader->RowText()));
   }
   return absl::CancelledError("the load was interrupted");

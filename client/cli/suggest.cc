@@ -6,22 +6,13 @@
 #include "client/cli/context.h"
 #include "client/cli/file_options.h"
 #include "client/cli/print_model.h"
-#include "client/cli/row_files.h"
+#include "client/cli/row_options.h"
 #include "client/formats/entity_parts.h"
 #include "client/formats/record_text.h"
 #include "client/formats/spelling.h"
 
 namespace ingot::cli {
 namespace {
-
-// The source to name in a load: that of rows with none, or one that has the file's columns.
-std::string SourceToName(const RowFiles::File& file, const v1::Model& model) {
-  if (model.sources_size() == 1) return "";
-  if (file.sources.contains("")) return file.sources.at("");
-  if (!file.lacks_ids && file.survey.options.targets.empty()) return "";
-  const auto first = absl::c_min_element(file.sources);
-  return first == file.sources.end() ? "" : first->second;
-}
 
 std::string NextSteps(const Arguments& args, const RowFiles& rows, const v1::Model& model) {
   const std::string unkept = RepeatSpellingOptions(args) + RepeatOptions(args, {"--header-line"});
@@ -39,7 +30,7 @@ std::string NextSteps(const Arguments& args, const RowFiles& rows, const v1::Mod
 absl::StatusOr<v1::Model> AskForModel(const client::Connection& hub, RowFiles& rows) {
   const auto stream = hub.Open<v1::SuggestRequest>();
   v1::SuggestRequest request;
-  RETURN_IF_ERROR(rows.Send(*stream, request, RowFiles::Purpose::kSuggest));
+  RETURN_IF_ERROR(SendRows(rows, *stream, request, RowFiles::Purpose::kSuggest));
   v1::SuggestResponse response;
   ASSIGN_OR_RETURN(const bool answered, stream->Receive(response));
   if (!answered) return absl::InternalError("the hub gave no answer");
@@ -52,7 +43,7 @@ absl::StatusOr<v1::Model> AskForTriedModel(const client::Connection& hub, RowFil
   const auto stream = hub.Open<v1::DedupeRequest>();
   v1::DedupeRequest request;
   request.set_records(true);
-  RETURN_IF_ERROR(rows.Send(*stream, request, RowFiles::Purpose::kSuggest));
+  RETURN_IF_ERROR(SendRows(rows, *stream, request, RowFiles::Purpose::kSuggest));
   v1::Model model;
   RETURN_IF_ERROR(stream->ForEach<v1::DedupeResponse>([&](const v1::DedupeResponse& response) {
     if (response.has_summary()) model = response.summary().model();
@@ -74,8 +65,7 @@ void WarnOfRoundedCells(const RowFiles::File& file, const v1::Model& model) {
 }
 
 absl::StatusOr<Exit> Suggest(Context& context) {
-  RowFiles rows;
-  RETURN_IF_ERROR(rows.Open(context.args));
+  ASSIGN_OR_RETURN(RowFiles rows, OpenRowFiles(context.args));
   ASSIGN_OR_RETURN(const client::Connection hub, context.HubThatStoresNothing());
   const bool is_nested =
       absl::c_any_of(rows.files(), [](const auto& file) { return file.survey.is_nested; });

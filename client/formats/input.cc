@@ -1,6 +1,7 @@
 #include "client/formats/input.h"
 
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include <cstring>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
@@ -62,6 +64,20 @@ absl::StatusOr<std::unique_ptr<Input>> Input::Open(const std::string& path,
   if (!encoding.empty()) {
     ASSIGN_OR_RETURN(input->decoder_, Decoder::Open(encoding));
   }
+  return input;
+}
+
+// The readers check a file to its end and then rewind it, so the bytes become one, in memory.
+absl::StatusOr<std::unique_ptr<Input>> Input::Hold(std::string name, absl::string_view bytes,
+                                                   const std::string& encoding) {
+  const int file = memfd_create("input", MFD_CLOEXEC);
+  if (file < 0) return absl::ErrnoToStatus(errno, "cannot hold " + name);
+  const absl::Cleanup closer = [file] { close(file); };
+  if (write(file, bytes.data(), bytes.size()) != std::ssize(bytes)) {
+    return absl::ResourceExhaustedError("there is no room to hold " + name);
+  }
+  ASSIGN_OR_RETURN(auto input, Open(absl::StrCat("/proc/self/fd/", file), encoding));
+  input->name_ = std::move(name);
   return input;
 }
 

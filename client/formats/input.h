@@ -36,6 +36,9 @@ class Input {
   // mark is dropped.
   static absl::StatusOr<std::unique_ptr<Input>> Open(const std::string& path,
                                                      const std::string& encoding);
+  // The same for bytes that are at hand. `name` stands for a path.
+  static absl::StatusOr<std::unique_ptr<Input>> Hold(std::string name, absl::string_view bytes,
+                                                     const std::string& encoding);
   ~Input();
 
   // What has been read and not yet skipped, and the number of its first line.

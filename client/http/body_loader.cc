@@ -1,15 +1,9 @@
 #include "client/http/body_loader.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <deque>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "base/limits.h"
 #include "client/formats/entity_parts.h"
 #include "client/formats/entity_reader.h"
@@ -23,17 +17,6 @@ constexpr size_t kBodyEntities = 100'000;  // Each has a result, which the answe
 
 // The messages of one stream, each of which is one commit.
 using Parts = std::deque<v1::IncorporateStreamRequest>;
-
-// The readers check a file to its end and then rewind it, so the body becomes one, in memory.
-absl::StatusOr<std::unique_ptr<formats::Input>> BodyAsFile(const std::string& body) {
-  const int file = memfd_create("body", MFD_CLOEXEC);
-  if (file < 0) return absl::ErrnoToStatus(errno, "cannot hold the body");
-  const absl::Cleanup closer = [file] { close(file); };
-  if (write(file, body.data(), body.size()) != std::ssize(body)) {
-    return absl::ResourceExhaustedError("there is no room to hold the body");
-  }
-  return formats::Input::Open(absl::StrCat("/proc/self/fd/", file), "");
-}
 
 absl::StatusOr<Parts> ReadParts(formats::Input& input, const v1::Model& model,
                                 formats::Format format, const v1::IncorporateRequest& settings) {
@@ -98,13 +81,9 @@ absl::Status LoadBody(const Call& call, formats::Format format, OnResult on_resu
   ASSIGN_OR_RETURN(*settings.mutable_request_id(), RequestId(call.request));
   settings.set_origin("HTTP");
   ASSIGN_OR_RETURN(const v1::Model model, call.Model());
-  ASSIGN_OR_RETURN(const auto input, BodyAsFile(call.request.body));
-  const absl::StatusOr<Parts> parts = ReadParts(*input, model, format, settings);
-  if (!parts.ok()) {
-    return {parts.status().code(),
-            absl::StrReplaceAll(parts.status().message(), {{input->name(), "the body"}})};
-  }
-  return parts->empty() ? absl::OkStatus() : SendParts(call.hub, *parts, on_result);
+  ASSIGN_OR_RETURN(const auto input, formats::Input::Hold("the body", call.request.body, ""));
+  ASSIGN_OR_RETURN(const Parts parts, ReadParts(*input, model, format, settings));
+  return parts.empty() ? absl::OkStatus() : SendParts(call.hub, parts, on_result);
 }
 
 }  // namespace ingot::http

@@ -13,6 +13,7 @@ absl::StatusOr<Response> GetEntity(const Call& call);
 absl::StatusOr<Response> GetHistory(const Call& call);
 absl::StatusOr<Response> ListRecords(const Call& call);
 absl::StatusOr<Response> ListChanges(const Call& call);
+absl::Status CheckHistoryFits(size_t bytes);
 
 // writes.cc
 absl::StatusOr<Response> WriteEntity(const Call& call);
@@ -24,7 +25,18 @@ absl::StatusOr<Response> GetBoomiBatch(const Call& call);
 
 // rpc.cc
 absl::StatusOr<Response> GetModel(const Call& call);
+absl::StatusOr<Response> ListVersions(const Call& call);
 absl::StatusOr<Response> CallRpc(const Call& call);
+
+// file_preview.cc
+absl::StatusOr<Response> PreviewFile(const Call& call);
+
+// file_load.cc
+absl::StatusOr<Response> LoadFile(const Call& call);
+
+// console.cc
+absl::StatusOr<Response> GetConsole(const Call& call);
+absl::StatusOr<Response> GetConsoleFile(const Call& call);
 
 // openapi.cc
 absl::StatusOr<Response> GetOpenApi(const Call& call);

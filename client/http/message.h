@@ -1,6 +1,7 @@
 // HTTP requests and responses, apart from the library that carries them.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -10,6 +11,7 @@
 namespace ingot::http {
 
 inline constexpr char kJsonType[] = "application/json";
+inline constexpr char kJsonLinesType[] = "application/x-ndjson";
 inline constexpr char kXmlType[] = "application/xml";
 inline constexpr char kTextType[] = "text/plain";
 
@@ -25,10 +27,15 @@ struct Request {
 };
 
 struct Response {
+  // Sends a part of the body at once. False if the client has gone.
+  using Write = std::function<bool(absl::string_view part)>;
+
   int status = 200;
   std::string body;
   std::string type = kJsonType;
   std::map<std::string, std::string> headers;
+  // If set, it makes the body, once the head has gone out and the request is no more.
+  std::function<void(const Write&)> stream;
 };
 
 // `{"error": {"code", "message"}}`. `result` is the JSON of what came of a write, if anything did.

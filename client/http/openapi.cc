@@ -53,6 +53,17 @@ constexpr char kSchemas[] = R"({
 "Results": {"type": "object", "required": ["counts", "results"], "properties": {
   "counts": {"type": "object", "additionalProperties": {"type": "integer"}},
   "results": {"type": "array", "items": {"$ref": "#/components/schemas/Result"}}}},
+"Preview": {"type": "object", "required": ["rows", "records", "groups", "model", "duplicates"],
+  "properties": {
+  "rows": {"type": "integer"}, "records": {"type": "integer"},
+  "groups": {"type": "integer", "description": "Records of more than one row"},
+  "doubtful_pairs": {"type": "integer"},
+  "problems": {"type": "integer", "description": "Rows that a load would quarantine"},
+  "notes": {"type": "array", "items": {"type": "string"}}, "has_ids": {"type": "boolean"},
+  "source": {"type": "string", "description": "The source to name in a load, if any"},
+  "model": {"type": "object", "description": "An ingot.v1.Model"}, "model_yaml": {"type": "string"},
+  "duplicates": {"type": "array", "description": "The first groups, as ingot.v1.Entity",
+    "items": {"type": "array", "items": {"type": "object"}}}}},
 "Error": {"type": "object", "required": ["error"], "properties": {
   "error": {"type": "object", "required": ["code", "message"], "properties": {
     "code": {"type": "string"}, "message": {"type": "string"}}},

@@ -66,6 +66,12 @@ absl::StatusOr<Response> GetEntity(const Call& call) {
   return RecordResponse(call, found.record());
 }
 
+absl::Status CheckHistoryFits(size_t bytes) {
+  if (bytes <= limits::kHttpBodyBytes) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "this history is too long for one answer; `ingot history` streams it");
+}
+
 absl::StatusOr<Response> GetHistory(const Call& call) {
   ASSIGN_OR_RETURN(const auto request, call.Read<v1::GetHistoryRequest>());
   ASSIGN_OR_RETURN(const v1::Model model, call.Model());
@@ -75,10 +81,7 @@ absl::StatusOr<Response> GetHistory(const Call& call) {
         for (const v1::Change& change : part.changes()) {
           formats::AppendChangeJson(lines, part.record(), change, model);
         }
-        return lines.size() <= limits::kHttpBodyBytes
-                   ? absl::OkStatus()
-                   : absl::FailedPreconditionError(
-                         "this history is too long for one answer; `ingot history` streams it");
+        return CheckHistoryFits(lines.size());
       }));
   return Response{.body = absl::StrCat(R"({"changes":)", JsonArray(std::move(lines)), "}\n")};
 }

@@ -1,6 +1,7 @@
 #include "client/http/routes.h"
 
 #include "client/http/handlers.h"
+#include "client/http/monitoring.h"
 
 namespace ingot::http {
 namespace {
@@ -50,6 +51,19 @@ Route OneWrite(const std::string& method, std::string name, std::string summary)
   return route;
 }
 
+// `route` with what every upload of a file has.
+Route OneFile(Route route) {
+  route.method = "POST";
+  route.parameters.insert(route.parameters.end(),
+                          {{"name", "string", "The file's name, whose extension tells its format"},
+                           {"source", "string", "The source of rows that name none"},
+                           {"id", "string", "The column that holds the source's ids"},
+                           {"ignore", "string", "Columns to leave out, with commas between them"},
+                           {"encoding", "string", "Such as windows-1252; UTF-8 by default"}});
+  route.body_types = {"application/octet-stream"};
+  return route;
+}
+
 std::vector<Route> ReadRoutes() {
   return {
       {.method = "GET",
@@ -96,6 +110,12 @@ std::vector<Route> ReadRoutes() {
        .answers = {{200, "What each changed, oldest first", "History"}},
        .handle = GetHistory},
       {.method = "GET",
+       .path = "/v1/domains/{domain}/records/{ref}/versions",
+       .name = "listVersions",
+       .summary = "List a record's versions, with typed values",
+       .answers = {{200, "One ingot.v1.GetHistoryResponse, in Protobuf's JSON", "Object"}},
+       .handle = ListVersions},
+      {.method = "GET",
        .path = "/v1/domains/{domain}/changes",
        .name = "listChanges",
        .summary = "Read the change feed, in pages",
@@ -121,15 +141,47 @@ std::vector<Route> WriteRoutes() {
                       {"time", "string", "The time of entities that have none (RFC 3339)"},
                       DryRun(),
                       RetryKey()},
-       .body_types = {kJsonType, "application/x-ndjson", kXmlType},
+       .body_types = {kJsonType, kJsonLinesType, kXmlType},
        .body_schema = "Entities",
        .answers = {{200, "A result for each entity, quarantined or not", "Results"}},
        .handle = PostBatch},
+      OneFile({.path = "/v1/domains/{domain}/files",
+               .name = "loadFile",
+               .summary = "Load a CSV, JSON or XML file",
+               .parameters = {DryRun()},
+               .answers = {{200, "A line of progress for each commit, then the last or an error",
+                            "Text", kJsonLinesType}},
+               .handle = LoadFile}),
+  };
+}
+
+std::vector<Route> ConsoleRoutes() {
+  const Answer current = {304, "The copy is current"};
+  return {
+      {.method = "GET",
+       .path = "/",
+       .name = "getConsole",
+       .summary = "Get the console",
+       .answers = {{200, "Its page", "Text", "text/html"}, current},
+       .handle = GetConsole},
+      {.method = "GET",
+       .path = "/console/{folder}/{file}",
+       .name = "getConsoleFile",
+       .summary = "Get a script, a style sheet or an image of the console",
+       .answers = {{200, "The file", "Text", "*/*"}, current},
+       .handle = GetConsoleFile},
   };
 }
 
 std::vector<Route> OtherRoutes() {
   return {
+      OneFile({.path = "/v1/previews",
+               .name = "previewFile",
+               .summary = "Suggest a model for a file, and find its duplicates. Stores nothing",
+               .parameters = {{"domain", "string", "The model's domain"},
+                              {"one_per_record", "boolean", "No source holds duplicates"}},
+               .answers = {{200, "The model, and what it finds", "Preview"}},
+               .handle = PreviewFile}),
       {.method = "POST",
        .path = "/v1/rpc/{service}/{method}",
        .name = "callRpc",
@@ -167,7 +219,8 @@ std::vector<Route> OtherRoutes() {
 const std::vector<Route>& Routes() {
   static const std::vector<Route> routes = [] {
     std::vector<Route> all;
-    for (const std::vector<Route>& group : {ReadRoutes(), WriteRoutes(), OtherRoutes()}) {
+    for (const std::vector<Route>& group :
+         {ReadRoutes(), WriteRoutes(), OtherRoutes(), MonitoringRoutes(), ConsoleRoutes()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;

@@ -7,6 +7,7 @@
 #include "client/formats/characters.h"
 #include "client/http/conditions.h"
 #include "client/http/handlers.h"
+#include "client/http/proto_json.h"
 #include "google/protobuf/empty.pb.h"
 #include "google/protobuf/util/json_util.h"
 #include "ingot/v1/hub_service.pb.h"
@@ -15,16 +16,6 @@ namespace ingot::http {
 namespace {
 
 namespace protobuf = google::protobuf;
-
-absl::StatusOr<Response> MessageResponse(const protobuf::Message& message) {
-  protobuf::util::JsonPrintOptions options;
-  options.preserve_proto_field_names = true;
-  Response response;
-  const auto printed = protobuf::util::MessageToJsonString(message, &response.body, options);
-  if (!printed.ok()) return absl::InternalError(printed.ToString());
-  response.body += '\n';
-  return response;
-}
 
 std::unique_ptr<protobuf::Message> NewMessage(const protobuf::Descriptor* type) {
   return std::unique_ptr<protobuf::Message>(
@@ -49,6 +40,18 @@ absl::StatusOr<Response> GetModel(const Call& call) {
   ASSIGN_OR_RETURN(const auto request, call.Read<v1::GetModelRequest>());
   ASSIGN_OR_RETURN(const auto response, call.hub.Call<v1::GetModelResponse>(request));
   return MessageResponse(response.model());
+}
+
+absl::StatusOr<Response> ListVersions(const Call& call) {
+  ASSIGN_OR_RETURN(const auto request, call.Read<v1::GetHistoryRequest>());
+  v1::GetHistoryResponse whole;
+  size_t bytes = 0;
+  RETURN_IF_ERROR(
+      call.hub.ForEach<v1::GetHistoryResponse>(request, [&](const v1::GetHistoryResponse& part) {
+        whole.MergeFrom(part);
+        return CheckHistoryFits(bytes += part.ByteSizeLong());
+      }));
+  return MessageResponse(whole);
 }
 
 absl::StatusOr<Response> CallRpc(const Call& call) {

@@ -1,21 +1,18 @@
-#include "client/cli/row_files.h"
+#include "client/files/row_files.h"
 
 #include <filesystem>
-#include <set>
 #include <utility>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "client/cli/file_options.h"
-#include "client/cli/output.h"
-#include "client/cli/progress.h"
+#include "client/formats/characters.h"
 #include "client/formats/content_ids.h"
 #include "client/formats/entity_parts.h"
 #include "client/formats/made_names.h"
 
-namespace ingot::cli {
+namespace ingot::files {
 namespace {
 
 constexpr int64_t kProblemsNamed = 10;
@@ -81,47 +78,33 @@ void MakeText(const std::string& path, v1::Model& model) {
 
 }  // namespace
 
-std::vector<Option> WithRowOptions(const std::vector<Option>& options) {
-  std::vector<Option> all = {{"FILE...", "CSV, JSON or XML files; - is standard input"}};
-  all.insert(all.end(), options.begin(), options.end());
-  all.insert(all.end(),
-             {{"--one-per-record", "No source holds duplicates of its own"},
-              {"--domain NAME", "The model's domain (default: the first file's name)"},
-              {"--source NAME", "The source of rows with no _source (default: the file's name)"}});
-  return WithFileOptions(std::move(all));
-}
-
-absl::Status RowFiles::Open(const Arguments& args) {
-  const std::vector<std::string> paths = args.All("FILE");
-  RETURN_IF_ERROR(CheckPaths(paths));
-  ASSIGN_OR_RETURN(formats::ReadOptions options, ParseFileOptions(args));
-  settings_.set_domain(args.Get("--domain", formats::MakeDomainName(StemOf(paths[0]), "records")));
-  settings_.set_one_per_record(args.Has("--one-per-record"));
-  shares_source_ = args.Has("--source");
-  std::set<std::string> taken;
-  for (const std::string& path : paths) {
-    const std::string name = formats::MakeSourceName(StemOf(path), path == "-" ? "stdin" : "file");
-    options.source = args.Get("--source", formats::TakeName(name, taken));
-    File& file = files_.emplace_back(File{.path = path});
-    ASSIGN_OR_RETURN(file.input, formats::Input::Open(path, options.encoding));
-    ASSIGN_OR_RETURN(file.survey, formats::SurveyFile(*file.input, options));
-    const formats::Survey& survey = file.survey;
-    ASSIGN_OR_RETURN(file.reader, formats::OpenReader(*file.input, survey.model, survey.options));
-    for (const std::string& note : file.reader->Notes()) Say(file.input->name() + ": " + note);
-    for (const std::string& note : survey.notes) Say(note);
-    settings_.mutable_columns()->Add(survey.fields.begin(), survey.fields.end());
-    any_has_ids_ |= survey.has_ids;
+absl::Status RowFiles::Add(const std::string& path, std::unique_ptr<formats::Input> input,
+                           formats::ReadOptions options) {
+  const std::string stem = StemOf(path);
+  if (settings_.domain().empty()) settings_.set_domain(formats::MakeDomainName(stem, "records"));
+  shares_source_ = !options.source.empty();
+  if (!shares_source_) {
+    const std::string name = formats::MakeSourceName(stem, path == "-" ? "stdin" : "file");
+    options.source = formats::TakeName(name, source_names_);
   }
+  File& file = files_.emplace_back(File{.path = path, .input = std::move(input)});
+  ASSIGN_OR_RETURN(file.survey, formats::SurveyFile(*file.input, options));
+  const formats::Survey& survey = file.survey;
+  ASSIGN_OR_RETURN(file.reader, formats::OpenReader(*file.input, survey.model, survey.options));
+  for (const std::string& note : file.reader->Notes()) say_(file.input->name() + ": " + note);
+  for (const std::string& note : survey.notes) say_(note);
+  settings_.mutable_columns()->Add(survey.fields.begin(), survey.fields.end());
+  any_has_ids_ |= survey.has_ids;
   return absl::OkStatus();
 }
 
 absl::Status RowFiles::Send(client::Stream& stream, google::protobuf::Message& request,
-                            Purpose purpose) {
+                            Purpose purpose, OnProgress on_progress) {
+  int64_t earlier_bytes = 0;
   bool ids_clash = false;
   RowSender sender(stream, request, settings_);
   std::vector<char> block(64 * limits::kKiB);
   for (File& file : files_) {
-    Progress progress(file.input->size());
     int64_t row = 0;
     while (true) {
       google::protobuf::Arena arena(block.data(), block.size());
@@ -145,14 +128,15 @@ absl::Status RowFiles::Send(client::Stream& stream, google::protobuf::Message& r
         absl::Status own = CheckIdIsItsOwn(file, entity);
         ids_clash = !own.ok();
         if (ids_clash && purpose == Purpose::kDedupe) return own;
-        if (ids_clash) Say(own.message());
+        if (ids_clash) say_(own.message());
       }
       sender.Add(single);
       if (!sender.is_full()) continue;
       if (!sender.Flush()) return absl::OkStatus();
-      progress.Show(file.input->position(), earlier_rows_ + row);
+      on_progress(earlier_bytes + file.input->position(), earlier_rows_ + row);
     }
     earlier_rows_ += row;
+    earlier_bytes += file.input->size();
   }
   first_rows_ = decltype(first_rows_)();
   if (sender.Flush()) stream.CloseSend();
@@ -171,9 +155,9 @@ void RowFiles::Identify(File& file, int64_t row, v1::Entity& entity) const {
   if (fresh && !entity.source().empty()) {
     source->second = formats::MakeSourceName(entity.source(), own);
     if (source->second != entity.source()) {
-      Say(absl::StrCat(file.input->name(), ": no source can be named ",
-                       formats::Quoted(entity.source()), ", so it is ", source->second,
-                       " here. A load will quarantine its rows until the file says so too"));
+      say_(absl::StrCat(file.input->name(), ": no source can be named ",
+                        formats::Quoted(entity.source()), ", so it is ", source->second,
+                        " here. A load will quarantine its rows until the file says so too"));
     }
   }
   entity.set_source(source->second);
@@ -200,7 +184,7 @@ absl::Status RowFiles::CheckIdIsItsOwn(const File& file, const v1::Entity& entit
 }
 
 void RowFiles::Report(absl::string_view problem) {
-  if (++problems_ <= kProblemsNamed) Say(problem);
+  if (++problems_ <= kProblemsNamed) say_(problem);
 }
 
 void RowFiles::Report(const v1::RowProblem& problem) {
@@ -223,4 +207,12 @@ void RowFiles::Complete(v1::Model& model) const {
   }
 }
 
-}  // namespace ingot::cli
+std::string SourceToName(const RowFiles::File& file, const v1::Model& model) {
+  if (model.sources_size() == 1) return "";
+  if (file.sources.contains("")) return file.sources.at("");
+  if (!file.lacks_ids && file.survey.options.targets.empty()) return "";
+  const auto first = absl::c_min_element(file.sources);
+  return first == file.sources.end() ? "" : first->second;
+}
+
+}  // namespace ingot::files

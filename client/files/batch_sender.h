@@ -10,11 +10,18 @@
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
-#include "client/cli/load_report.h"
 #include "client/connection/connection.h"
 #include "ingot/v1/hub_service.pb.h"
 
-namespace ingot::cli {
+namespace ingot::files {
+
+// Which entity a result is for.
+struct Sent {
+  std::string source;
+  std::string id;
+  int64_t line = 0;  // 0 for an entity that a full load lacks.
+  std::string text;  // Its row, where rejects are kept.
+};
 
 // It holds a few batches at most. After an error it takes nothing more.
 class BatchSender {
@@ -67,4 +74,4 @@ class BatchSender {
   absl::Status failure_;
 };
 
-}  // namespace ingot::cli
+}  // namespace ingot::files

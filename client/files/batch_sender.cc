@@ -1,4 +1,4 @@
-#include "client/cli/batch_sender.h"
+#include "client/files/batch_sender.h"
 
 #include <utility>
 
@@ -6,7 +6,7 @@
 #include "base/limits.h"
 #include "client/formats/entity_parts.h"
 
-namespace ingot::cli {
+namespace ingot::files {
 namespace {
 
 constexpr size_t kWindow = 10;  // Enough that the hub has work while a commit is syncing.
@@ -115,4 +115,4 @@ absl::Status BatchSender::TakeAnswer() {
   return on_answer_(batch.file, batch.sent, response.batch());
 }
 
-}  // namespace ingot::cli
+}  // namespace ingot::files
