@@ -55,12 +55,13 @@ absl::StatusOr<Response> PostBoomiBatch(const Call& call) {
   // The Host is checked and the domain exists, so neither needs escapes.
   const std::string domain = call.Get("domain");
   const std::string url =
-      absl::StrCat("http://", call.request.Header("host"), "/mdm/universes/", domain,
+      absl::StrCat(call.scheme, "://", call.request.Header("host"), "/mdm/universes/", domain,
                    "/records/updates/", call.reports.Add(domain, std::move(report)));
   return Response{.status = 202, .body = url, .type = kTextType, .headers = {{"Location", url}}};
 }
 
 absl::StatusOr<Response> GetBoomiBatch(const Call& call) {
+  RETURN_IF_ERROR(call.Model().status());  // The hub decides who may read the domain.
   if (auto report = call.reports.Find(call.Get("domain"), call.Get("batch"))) {
     return Response{.body = *std::move(report), .type = kXmlType};
   }

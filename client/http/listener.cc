@@ -201,10 +201,10 @@ absl::StatusOr<std::unique_ptr<Listener>> Listener::Start(const std::string& add
                      ": give HOST:PORT, such as 127.0.0.1:7745, or `off`"));
   }
   if (!IsLoopbackHost(parsed->host) && !gateway.protection().is_full()) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("will not serve HTTP on ", address,
-                     " without --tls and a token, since other machines can reach it; `ingot secure "
-                     "--host NAME` makes both"));
+    return absl::FailedPreconditionError(absl::StrCat(
+        "will not serve HTTP on ", address,
+        " without --tls and a token, since it is not a loopback address; `ingot secure "
+        "--host NAME` makes both"));
   }
   auto listener = std::make_unique<HttplibListener>(gateway);
   RETURN_IF_ERROR(listener->Listen(parsed->host, parsed->port));

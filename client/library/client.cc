@@ -24,7 +24,12 @@ bool IsOutage(const absl::Status& status) {
 }  // namespace
 
 Client::Client(std::string address, absl::Duration patience)
-    : address_(std::move(address)), patience_(std::min(patience, kMostPatience)) {}
+    : Client(std::move(address), {}, patience) {}
+
+Client::Client(std::string address, Access access, absl::Duration patience)
+    : address_(std::move(address)),
+      access_(std::move(access)),
+      patience_(std::min(patience, kMostPatience)) {}
 
 Client::~Client() = default;
 
@@ -67,7 +72,8 @@ absl::Status Client::Retry(absl::FunctionRef<absl::Status(const Connection&)> at
 // A channel that has failed would add pauses of its own, of up to two minutes, so it is replaced.
 absl::Status Client::Try(absl::FunctionRef<absl::Status(const Connection&)> attempt) {
   if (connection_ == nullptr) {
-    ASSIGN_OR_RETURN(Connection dialled, Connection::Dial(address_));
+    ASSIGN_OR_RETURN(Connection dialled,
+                     Connection::Dial(address_, {access_.token, access_.tls_folder}));
     connection_ = std::make_unique<Connection>(std::move(dialled));
   }
   absl::Status status = attempt(*connection_);

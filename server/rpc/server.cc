@@ -31,7 +31,7 @@ constexpr std::chrono::seconds kGrace(10);
 absl::Status NotSecured(const std::string& listen, absl::string_view lack) {
   return absl::FailedPreconditionError(absl::StrCat(
       "will not listen on ", listen, " without ", lack,
-      ", since other machines can reach it; `ingot secure --host NAME` makes certificates and a "
+      ", since it is not a loopback address; `ingot secure --host NAME` makes certificates and a "
       "token"));
 }
 

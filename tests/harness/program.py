@@ -104,12 +104,13 @@ class Ingot:
                 process.kill()
 
     @contextlib.contextmanager
-    def serve(self, listen: str = "127.0.0.1:0", http: bool = False) -> Iterator[Server]:
+    def serve(self, listen: str = "127.0.0.1:0", http: bool = False,
+              options: Sequence[Word] = ()) -> Iterator[Server]:
         """Serves this hub until the block ends, by default on a free port and over gRPC alone."""
-        words = ("serve", "--listen", listen, "--http", "127.0.0.1:0" if http else "off")
+        words = ("serve", "--listen", listen, "--http", "127.0.0.1:0" if http else "off", *options)
         with self.start(*words) as started:
             def announced(protocol: str) -> str:
-                found = re.search(rf"Serving {protocol} on ([^\s,]+)[\s,]", started.messages())
+                found = re.search(rf"Serving {protocol}S? on ([^\s,]+)[\s,]", started.messages())
                 return found[1] if found else ""
 
             last = "HTTP" if http else "gRPC"

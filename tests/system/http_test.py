@@ -202,7 +202,8 @@ class InterfaceTest(HttpTestCase):
         for path in ("model", "records", "records/crm:1/history", "changes"):
             self.call("GET", f"{DOMAIN}/{path}")
         self.call("GET", "/v1/domains")
-        self.call("GET", "/v1/openapi.json")
+        for path in ("/v1/openapi.json", "/healthz", "/readyz", "/metrics"):
+            self.call("GET", path)
         self.call("DELETE", JIM)
         self.call("PUT", f"{BATCH}/erp/1", {"name": "C"}, status=201)
         self.call("DELETE", f"{BATCH}/erp/1", status=202)

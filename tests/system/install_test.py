@@ -1,11 +1,12 @@
 """What `cmake --install` installs works without the checkout."""
+import configparser
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 from tests.harness.commands import install
-from tests.harness.program import Ingot
+from tests.harness.program import Ingot, wait_until
 
 
 class InstallTest(unittest.TestCase):
@@ -33,6 +34,32 @@ class InstallTest(unittest.TestCase):
                                "ingot/v1/hub_service.proto"],
                               cwd=self.prefix, capture_output=True, text=True)
         self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_the_shell_completes_commands_options_and_choices(self) -> None:
+        def offered(*words: str) -> list[str]:
+            script = ('source share/bash-completion/completions/ingot "$1"; COMP_WORDS=("$@"); '
+                      'COMP_CWORD=$(($# - 1)); _ingot; echo "${COMPREPLY[@]}"')
+            return subprocess.run(["bash", "-c", script, "bash", "bin/ingot", *words], text=True,
+                                  cwd=self.prefix, capture_output=True, check=True).stdout.split()
+
+        self.assertCountEqual(offered("un"), ["unmerge", "unlink"])
+        self.assertCountEqual(offered("--json", "token", ""), ["create", "list", "revoke"])
+        self.assertEqual(offered("load", "customer", "--dry"), ["--dry-run"])
+        self.assertCountEqual(offered("load", "--mode", "u"), ["update-only"])
+        self.assertEqual(offered("load", "customer", ""), [])
+
+    def test_the_service_unit_starts_a_server(self) -> None:
+        unit = configparser.ConfigParser()
+        unit.read(self.prefix / "lib/systemd/system/ingot.service")
+        program, *words = unit["Service"]["ExecStart"].split()
+        setting = unit["Service"]["Environment"].replace("=/", f"={self.prefix}/")
+        ingot = Ingot(self.prefix, (), self.prefix / program.removeprefix("/usr/")).through(
+            "env", setting, "INGOT_LISTEN=127.0.0.1:0", "INGOT_HTTP=off")
+        with ingot.start(*words) as server:
+            wait_until(lambda: "Serving" in server.messages() or server.has_ended(), "a start")
+            server.process.terminate()
+            self.assertEqual(server.wait(), 0, server.messages())
+        self.assertTrue((self.prefix / "var/lib/ingot/FORMAT").exists())
 
     def test_the_licence_and_the_docs_come_too(self) -> None:
         folder = self.prefix / "share/doc/ingot"

@@ -120,8 +120,13 @@ void HubTest::FailCommitsAfter(int count, bool reaches_disk) {
   catalog_->fault.reaches_disk = reaches_disk;
 }
 
+void HubTest::UseToken(std::string token) {
+  token_ = std::move(token);
+  connection_ = connection_->As(token_);
+}
+
 client::Connection HubTest::Dial() const {
-  return client::Connection::Dial(server_->address()).value();
+  return client::Connection::Dial(server_->address(), {token_}).value();
 }
 
 std::shared_ptr<grpc::Channel> HubTest::Channel() const { return server_->InProcessChannel(); }

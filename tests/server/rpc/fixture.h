@@ -72,6 +72,8 @@ class HubTest : public testing::Test {
   void Advance(absl::Duration time) { now_ += absl::ToInt64Microseconds(time); }
   // The commit after the next `count` fails, as do all until a restart. It may reach the disk.
   void FailCommitsAfter(int count, bool reaches_disk);
+  // Calls carry this token from now on.
+  void UseToken(std::string token);
   // A new connection to the server's port.
   client::Connection Dial() const;
   std::shared_ptr<grpc::Channel> Channel() const;
@@ -141,6 +143,7 @@ class HubTest : public testing::Test {
   void Fill(const std::string& text, google::protobuf::Message& request) const;
 
   TempFolder folder_;
+  std::string token_;
   std::atomic<int64_t> now_;  // In microseconds.
   std::unique_ptr<FaultyCatalog> catalog_;
   std::unique_ptr<Server> server_;

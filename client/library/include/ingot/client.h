@@ -24,6 +24,12 @@ namespace ingot::client {
 class Connection;
 class Stream;
 
+// What a hub with tokens or TLS asks for.
+struct Access {
+  std::string token;
+  std::string tls_folder;  // With ca.pem, and for mutual TLS client.pem and client.key.
+};
+
 // Calls a hub, and tries again with growing pauses while it is unavailable. Any other error is
 // returned at once. Not thread-safe: give each thread its own.
 class Client {
@@ -31,6 +37,7 @@ class Client {
   // `address` is HOST:PORT, which the first call connects to. A call gives up once the hub has
   // been unavailable for `patience`, which is held to 12 hours so that request ids outlast it.
   explicit Client(std::string address, absl::Duration patience = absl::Minutes(1));
+  Client(std::string address, Access access, absl::Duration patience = absl::Minutes(1));
   ~Client();
 
   // Writes up to 2,000 entities in one commit, at most once. Check each result: a bad entity is
@@ -50,6 +57,7 @@ class Client {
   absl::Status Try(absl::FunctionRef<absl::Status(const Connection&)> attempt);
 
   const std::string address_;
+  const Access access_;
   const absl::Duration patience_;
   std::unique_ptr<Connection> connection_;
 };

@@ -1,0 +1,2 @@
+# shellcheck shell=bash source=/dev/null
+source <("${1:-ingot}" completion)
