@@ -20,12 +20,16 @@ struct Running {
   std::shared_ptr<grpc::Channel> channel;
 };
 
+absl::StatusOr<std::unique_ptr<storage::Catalog>> OpenCatalog(const cli::HubOptions& options) {
+  if (options.in_memory) return storage::MakeMemoryCatalog();
+  if (options.for_copy) return storage::OpenFolderForCopy(options.data_folder);
+  return storage::OpenDataFolder(options.data_folder, options.create ? storage::IfMissing::kCreate
+                                                                     : storage::IfMissing::kFail);
+}
+
 absl::StatusOr<cli::LocalHub> StartHub(const cli::HubOptions& options) {
   const auto running = std::make_shared<Running>();
-  const auto if_missing = options.create ? storage::IfMissing::kCreate : storage::IfMissing::kFail;
-  ASSIGN_OR_RETURN(running->catalog,
-                   options.in_memory ? storage::MakeMemoryCatalog()
-                                     : storage::OpenDataFolder(options.data_folder, if_missing));
+  ASSIGN_OR_RETURN(running->catalog, OpenCatalog(options));
   const Log log(LevelNamed(options.log_level), options.log);
   ASSIGN_OR_RETURN(running->server,
                    Server::Start(*running->catalog, {options.listen, options.tls, log}));

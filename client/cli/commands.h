@@ -8,6 +8,7 @@
 namespace ingot::cli {
 
 Command ApplyCommand();
+Command BackupCommand();
 Command ChangesCommand();
 Command CompletionCommand();
 Command DedupeCommand();
@@ -39,6 +40,7 @@ Command SuggestCommand();
 Command TrainCommand();
 Command UnlinkCommand();
 Command UnmergeCommand();
+Command VerifyCommand();
 
 // A parent, then its sub-commands.
 std::vector<Command> ChannelCommands();

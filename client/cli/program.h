@@ -23,6 +23,7 @@ struct HubOptions {
   tls::Serving tls;
   std::string log_level;
   std::function<void(absl::string_view)> log;  // Gets each line. If unset, there is no log.
+  bool for_copy = false;  // The folder is new, and becomes a data folder once a copy has filled it.
 };
 
 // A hub inside this process. Dropping the last copy of `channel` finishes the calls in flight and

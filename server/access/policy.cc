@@ -43,12 +43,14 @@ absl::Span<const Policy> Policies() {
       {"StewardService", "Rematch", kSteward},
 
       {"QueueService", "ListQuarantine", kReader},
+      {"QueueService", "CountQuarantine", kReader},
       {"QueueService", "GetQuarantine", kReader},
       {"QueueService", "ListReviews", kReader},
       {"QueueService", "GetReview", kReader},
       {"QueueService", "ResolveQuarantine", kSteward},
       {"QueueService", "BulkResolveQuarantine", kSteward},
       {"QueueService", "ResolveReview", kSteward},
+      {"QueueService", "UndoReview", kSteward},
 
       // A channel is for its owner, its source and stewards; feed/ sees to that.
       {"FeedService", "Watch", kReader},
@@ -68,6 +70,10 @@ absl::Span<const Policy> Policies() {
       {"AccessService", "CreateToken", kAdmin, kWholeHub},
       {"AccessService", "ListTokens", kAdmin, kWholeHub},
       {"AccessService", "RevokeToken", kAdmin, kWholeHub},
+
+      {"UpkeepService", "Verify", kAdmin, kDomain, kReadStream},
+      {"UpkeepService", "ExportStores", kAdmin, kWholeHub, kReadStream},
+      {"UpkeepService", "ImportStores", kAdmin, kEmbedded},
 
       {"MonitorService", "GetReadiness", kNone, kAnyone},
       {"MonitorService", "GetMetrics", kReader, kWholeHub},

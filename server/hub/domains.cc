@@ -5,6 +5,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/memory/memory.h"
+#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "base/status_macros.h"
 #include "server/hub/hub.h"
@@ -12,6 +13,20 @@
 #include "server/hub/waiting.h"
 
 namespace ingot {
+namespace {
+
+// Sets `refusal` to what each commit will be answered with, if the store can only be read.
+absl::StatusOr<std::unique_ptr<storage::Store>> OpenEvenIfFull(storage::Catalog& catalog,
+                                                               const std::string& name,
+                                                               absl::Status& refusal) {
+  absl::StatusOr<std::unique_ptr<storage::Store>> store = catalog.Open(name);
+  if (!absl::IsResourceExhausted(store.status())) return store;
+  refusal = absl::ResourceExhaustedError(absl::StrCat(
+      store.status().message(), "; writes are refused until there is room and the hub restarts"));
+  return catalog.OpenToRead(name, refusal);
+}
+
+}  // namespace
 
 Surroundings Surroundings::Real() {
   const auto new_secret = [] {
@@ -27,12 +42,33 @@ absl::StatusOr<std::unique_ptr<Domains>> Domains::Open(storage::Catalog& catalog
   ASSIGN_OR_RETURN(const std::vector<std::string> names, catalog.List());
   for (const std::string& name : names) {
     if (name == kHubStore) continue;
-    ASSIGN_OR_RETURN(const std::shared_ptr<Domain> domain, domains->FindOrCreate(name));
-    RETURN_IF_ERROR(domains->Recover(*domain));
+    if (const absl::Status opened = domains->OpenAndRecover(name); !opened.ok()) {
+      domains->unopened_[name] = {opened.code(),
+                                  absl::StrCat(name, " did not open: ", opened.message())};
+    }
   }
   Hub hub(*domains, Caller::Trusted());
-  for (Domain* domain : hub.domains()) RETURN_IF_ERROR(ReleaseOverdue(hub, *domain));
+  // What cannot go in now stays in quarantine, and is tried again at the next start.
+  for (Domain* domain : hub.domains()) ReleaseOverdue(hub, *domain).IgnoreError();
   return domains;
+}
+
+absl::Status Domains::OpenAndRecover(const std::string& name) {
+  absl::ReleasableMutexLock creating(&creating_);
+  ASSIGN_OR_RETURN(const std::shared_ptr<Domain> domain, OpenDomain(name));
+  creating.Release();
+  RETURN_IF_ERROR(Recover(*domain));  // A job that is half done must not be read.
+  Install(name, domain);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::shared_ptr<Domain>> Domains::OpenDomain(const std::string& name) {
+  absl::Status refusal;
+  ASSIGN_OR_RETURN(auto store, OpenEvenIfFull(catalog_, name, refusal));
+  ASSIGN_OR_RETURN(auto ledger,
+                   Ledger::Open(std::move(store), surroundings_.clock, surroundings_.new_secret()));
+  ledger->Retire(refusal);
+  return std::make_shared<Domain>(std::move(ledger));
 }
 
 std::unique_ptr<Domains> Domains::Shared(storage::Catalog& catalog, Surroundings surroundings,
@@ -77,10 +113,8 @@ absl::StatusOr<std::shared_ptr<Domain>> Domains::FindOrCreate(const std::string&
     RETURN_IF_ERROR(sharing_->Create(name));
     return FindAny(name);
   }
-  ASSIGN_OR_RETURN(auto store, catalog_.Open(name));
-  ASSIGN_OR_RETURN(auto ledger,
-                   Ledger::Open(std::move(store), surroundings_.clock, surroundings_.new_secret()));
-  auto domain = std::make_shared<Domain>(std::move(ledger));
+  if (unopened_.contains(name)) return unopened_.at(name);
+  ASSIGN_OR_RETURN(std::shared_ptr<Domain> domain, OpenDomain(name));
   Install(name, domain);
   return domain;
 }
@@ -97,12 +131,20 @@ absl::StatusOr<storage::Store*> Domains::HubStore(storage::IfMissing if_missing)
     ASSIGN_OR_RETURN(const std::vector<std::string> names, catalog_.List());
     if (!absl::c_linear_search(names, kHubStore)) return nullptr;
   }
-  ASSIGN_OR_RETURN(hub_store_, catalog_.Open(kHubStore));
+  absl::Status refusal;
+  ASSIGN_OR_RETURN(hub_store_, OpenEvenIfFull(catalog_, kHubStore, refusal));
   return hub_store_.get();
 }
 
+absl::Status Domains::Fill(absl::FunctionRef<absl::Status(storage::Draft&)> fill) {
+  const absl::MutexLock creating(&creating_);
+  ASSIGN_OR_RETURN(const std::unique_ptr<storage::Draft> draft, catalog_.StartDraft());
+  return fill(*draft);
+}
+
 bool Domains::healthy() const {
-  return absl::c_all_of(All(), [](const auto& domain) { return domain->ledger().failure().ok(); });
+  return unopened_.empty() &&
+         absl::c_all_of(All(), [](const auto& domain) { return domain->ledger().failure().ok(); });
 }
 
 }  // namespace ingot

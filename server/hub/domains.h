@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
 #include "server/hub/domain.h"
@@ -42,6 +43,7 @@ class Sharing {
 class Domains {
  public:
   // Opens each domain of `catalog`, which must outlive this, and finishes what a crash cut short.
+  // One that does not open is set aside, and one with no room on its disk is opened to be read.
   static absl::StatusOr<std::unique_ptr<Domains>> Open(storage::Catalog& catalog,
                                                        Surroundings surroundings);
 
@@ -66,9 +68,15 @@ class Domains {
   // The store named kHubStore. Null if there is none yet, unless `if_missing` has it made.
   absl::StatusOr<storage::Store*> HubStore(storage::IfMissing if_missing);
 
+  // Why each domain that was set aside did not open, by name.
+  const std::map<std::string, absl::Status>& unopened() const { return unopened_; }
+
+  // Lends `fill` a draft of the catalog. What it adopts is not served until the next Open.
+  absl::Status Fill(absl::FunctionRef<absl::Status(storage::Draft&)> fill);
+
   const Surroundings& surroundings() const { return surroundings_; }
 
-  // Whether every domain still takes writes.
+  // Whether every domain opened, and still takes writes.
   bool healthy() const;
 
  private:
@@ -76,7 +84,11 @@ class Domains {
       : catalog_(catalog), surroundings_(std::move(surroundings)) {}
 
   std::shared_ptr<Domain> FindAny(const std::string& name) const;
+  absl::StatusOr<std::shared_ptr<Domain>> OpenDomain(const std::string& name)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(creating_);
+  absl::Status OpenAndRecover(const std::string& name);
 
+  std::map<std::string, absl::Status> unopened_;  // Fixed once Open returns.
   Sharing* sharing_ = nullptr;
   storage::Catalog& catalog_ ABSL_GUARDED_BY(creating_);
   const Surroundings surroundings_;

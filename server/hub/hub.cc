@@ -13,6 +13,7 @@ namespace ingot {
 
 absl::StatusOr<Domain*> Hub::Find(const std::string& name) const {
   if (auto found = domains_.Find(name)) return Pin(std::move(found));
+  if (domains_.unopened().contains(name)) return domains_.unopened().at(name);
   std::vector<std::string> known;
   for (Domain* domain : domains()) {
     std::string other = domain->ledger().view()->model->schema->domain();

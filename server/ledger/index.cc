@@ -5,26 +5,10 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "base/status_macros.h"
-#include "server/ledger/archive.h"
+#include "server/ledger/index_codec.h"
 #include "server/ledger/keys.h"
 
 namespace ingot {
-
-template <class Io>
-void Code(Io& io, IndexChanges::Filed& filed) {
-  io.Fixed(filed.key);
-  io(In<Series::kEntity>(filed.number), filed.sketch);
-}
-
-template <class Io>
-void Code(Io& io, IndexChanges::Placed& placed) {
-  io(In<Series::kEntity>(placed.entity), In<Series::kRecord>(placed.record));
-}
-
-template <class Io>
-void Code(Io& io, IndexChanges& changes) {
-  io(changes.removed, changes.added, changes.placed);
-}
 
 namespace {
 
@@ -75,18 +59,7 @@ absl::Status Index::Reload(const storage::Snapshot& snapshot, const Head& head) 
 }
 
 absl::Status Index::Replay(const storage::Snapshot& snapshot, uint64_t first, const Head& head) {
-  IndexChanges changes;
-  uint64_t next = first;
-  absl::Status status;
-  status.Update(snapshot.Scan(StoreKey(Table::kIndex, next), EndOf(Table::kIndex),
-                              [&](absl::string_view, absl::string_view value) {
-                                status = Decode(value, changes);
-                                if (status.ok()) Apply(changes);
-                                ++next;
-                                return status.ok();
-                              }));
-  if (next != head.next_index) status.Update(absl::DataLossError("part of the index is missing"));
-  return status;
+  return ScanIndex(snapshot, first, head, [this](const IndexChanges& changes) { Apply(changes); });
 }
 
 size_t Index::Count(IndexKey key) const {

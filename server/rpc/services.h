@@ -16,5 +16,6 @@ std::vector<std::unique_ptr<grpc::Service>> MakeServices(Backend& backend);
 // Those of them that have a file of their own.
 std::unique_ptr<grpc::Service> MakeAccessService(Backend& backend);
 std::unique_ptr<grpc::Service> MakeMonitorService(Backend& backend);
+std::unique_ptr<grpc::Service> MakeUpkeepService(Backend& backend);
 
 }  // namespace ingot
