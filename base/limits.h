@@ -82,7 +82,8 @@ inline constexpr size_t kOpenWatches = 64;
 inline constexpr size_t kChannels = 100;  // Of one domain.
 
 // HTTP.
-inline constexpr size_t kHttpRequests = 32;  // At once. Others wait.
+inline constexpr size_t kHttpRequests = 32;          // At once. Others wait.
+inline constexpr size_t kHttpHeadBytes = 64 * kKiB;  // The request's line and all its headers.
 inline constexpr size_t kHttpBodyBytes = 64 * kMiB;
 inline constexpr size_t kHttpSmallBodyBytes = kMiB;
 inline constexpr size_t kHttpLargeBodies = 2;          // At once. Others wait.

@@ -6,7 +6,7 @@ ingot_library(library ingot_client_connection absl::random_random absl::str_form
 target_include_directories(ingot_client_library PUBLIC library/include)
 ingot_library(files ingot_client_connection ingot_client_formats)
 add_subdirectory(console)
-ingot_library(http ingot_client_console ingot_client_files PkgConfig::HTTPLIB)
+ingot_library(http ingot_client_console ingot_client_files OpenSSL::SSL PkgConfig::HTTPLIB)
 ingot_library(sinks ingot_client_connection ingot_client_formats CURL::libcurl OpenSSL::Crypto)
 ingot_library(cli ingot_client_connection ingot_client_formats ingot_client_http ingot_client_sinks
               absl::cord CLI11::CLI11)

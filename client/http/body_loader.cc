@@ -1,7 +1,9 @@
 #include "client/http/body_loader.h"
 
+#include <google/protobuf/unknown_field_set.h>
+
 #include <deque>
-#include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
@@ -13,45 +15,57 @@
 namespace ingot::http {
 namespace {
 
-constexpr size_t kBodyEntities = 100'000;  // Each has a result, which the answer must hold.
+// One message of the stream, and so one commit.
+struct Part {
+  // Parsed, a small value takes fifty times its size. An unknown field is sent as it is.
+  void Add(const v1::Entity& entity) {
+    std::string& encoded = *v1::IncorporateRequest::GetReflection()
+                                ->MutableUnknownFields(request.mutable_batch())
+                                ->AddLengthDelimited(v1::IncorporateRequest::kEntitiesFieldNumber);
+    encoded = entity.SerializeAsString();
+    bytes += encoded.size();
+    v1::Entity& name = names.emplace_back();
+    name.set_source(entity.source());
+    name.set_id(entity.id());
+  }
 
-// The messages of one stream, each of which is one commit.
-using Parts = std::deque<v1::IncorporateStreamRequest>;
+  v1::IncorporateStreamRequest request;
+  std::vector<v1::Entity> names;  // Each entity's source and id.
+  size_t bytes = 0;
+};
+
+using Parts = std::deque<Part>;
 
 absl::StatusOr<Parts> ReadParts(formats::Input& input, const v1::Model& model,
                                 formats::Format format, const v1::IncorporateRequest& settings) {
   const formats::ReadOptions options = {.format = format, .source = settings.source()};
   ASSIGN_OR_RETURN(const auto reader, formats::OpenReader(input, model, options));
   Parts parts;
-  v1::IncorporateRequest* part = nullptr;
-  size_t part_bytes = 0;
-  for (size_t count = 0; count <= kBodyEntities; ++count) {
+  for (size_t count = 0; count <= limits::kHttpBatchEntities; ++count) {
     v1::Entity entity;
     ASSIGN_OR_RETURN(const formats::Step step, reader->Next(entity));
     if (step != formats::Step::kGot) return parts;
     if (entity.ByteSizeLong() > limits::kRowBytes) {
       formats::MarkUnreadable(entity, reader->RowText(), formats::TooLongReason());
     }
-    if (part == nullptr || part_bytes > limits::kPageBytes ||
-        std::cmp_equal(part->entities_size(), limits::kBatchEntities)) {
-      part = parts.emplace_back().mutable_batch();
+    if (parts.empty() || parts.back().bytes > limits::kPageBytes ||
+        parts.back().names.size() == limits::kBatchEntities) {
+      v1::IncorporateRequest* part = parts.emplace_back().request.mutable_batch();
       *part = settings;
       if (parts.size() > 1 && !settings.request_id().empty()) {
         absl::StrAppend(part->mutable_request_id(), "\npart ", parts.size());
       }
-      part_bytes = 0;
     }
-    part_bytes += entity.ByteSizeLong();
-    *part->add_entities() = std::move(entity);
+    parts.back().Add(entity);
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat("the body holds over ", kBodyEntities, " entities; send it in parts"));
+  return absl::InvalidArgumentError(absl::StrCat("the body holds over ", limits::kHttpBatchEntities,
+                                                 " entities; send it in parts"));
 }
 
 absl::Status SendParts(const client::Connection& hub, const Parts& parts, OnResult on_result) {
   const auto stream = hub.Open<v1::IncorporateStreamRequest>();
-  for (const v1::IncorporateStreamRequest& part : parts) {
-    if (!stream->Send(part)) break;
+  for (const Part& part : parts) {
+    if (!stream->Send(part.request)) break;
   }
   stream->CloseSend();
   size_t answered = 0;
@@ -59,10 +73,10 @@ absl::Status SendParts(const client::Connection& hub, const Parts& parts, OnResu
   absl::Status status = stream->ForEach<v1::IncorporateStreamResponse>(
       [&](const v1::IncorporateStreamResponse& answer) {
         const auto& results = answer.batch().results();
-        if (answered == parts.size() || results.size() != parts[answered].batch().entities_size()) {
+        if (answered == parts.size() || results.size() != std::ssize(parts[answered].names)) {
           return absl::InternalError("the hub's results do not fit the batch");
         }
-        const auto& entities = parts[answered++].batch().entities();
+        const auto& entities = parts[answered++].names;
         for (int i = 0; i < results.size(); ++i) on_result(entities[i], results[i]);
         taken += results.size();
         return absl::OkStatus();

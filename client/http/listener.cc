@@ -10,16 +10,17 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "absl/synchronization/mutex.h"
 #include "base/address.h"
 #include "base/limits.h"
 #include "base/loopback.h"
 #include "base/status_macros.h"
 #include "client/formats/characters.h"
+#include "client/http/bounded_server.h"
 
 namespace ingot::http {
 namespace {
 
-constexpr size_t kRequestThreads = 32;
 // A larger body is held only for a caller that the hub knows.
 constexpr uint64_t kUnscreenedBytes = 64 * limits::kKiB;
 constexpr char kAnyPath[] = R"([\s\S]*)";
@@ -51,12 +52,18 @@ void Deliver(Response response, httplib::Response& to) {
   to.body = std::move(response.body);
 }
 
-// The library would cut any answer to a Range, and compress it with Brotli at its slowest. It has
-// no setting for either, but the request that it lends is not const itself.
-httplib::Server::HandlerResponse AnswerWhole(const httplib::Request& lent, httplib::Response&) {
+// The library would cut any answer to a Range, compress it with Brotli at its slowest, and hold a
+// form or the body of a PRI without bound. It has no setting for these, but the request that it
+// lends is not const itself.
+httplib::Server::HandlerResponse KeepPlain(const httplib::Request& lent, httplib::Response& to) {
+  if (lent.method == "PRI") {
+    to.status = 400;
+    return httplib::Server::HandlerResponse::Handled;
+  }
   auto& request = const_cast<httplib::Request&>(lent);
   request.ranges.clear();
   request.headers.erase("Accept-Encoding");
+  if (request.is_multipart_form_data()) request.headers.erase("Content-Type");
   return httplib::Server::HandlerResponse::Unhandled;
 }
 
@@ -71,40 +78,41 @@ void DescribeRefusal(const httplib::Request&, httplib::Response& response) {
           response);
 }
 
-// False unless it was read to its end.
-bool ReadBody(const httplib::Request& from, const httplib::ContentReader& read,
-              const httplib::ContentReceiver& take) {
-  if (!from.is_multipart_form_data()) return read(take);
-  return read([](const httplib::MultipartFormData&) { return true; }, take);
-}
+// A body takes many times its size once it is parsed, so only a few large ones are held at once.
+class LargeBodies {
+ public:
+  // Waits for a place, which is free again when the result is dropped.
+  std::shared_ptr<void> Admit() {
+    const auto has_room = [this] { return held_ < limits::kHttpLargeBodies; };
+    const absl::MutexLock lock(&mutex_, absl::Condition(&has_room));
+    ++held_;
+    return {this, [](LargeBodies* self) {
+              const absl::MutexLock leaving(&self->mutex_);
+              --self->held_;
+            }};
+  }
 
-std::unique_ptr<httplib::Server> MakeServer(const tls::Serving& serving) {
-  if (!serving.on()) return std::make_unique<httplib::Server>();
-  const std::string authority = serving.Path(tls::kAuthority);
-  return std::make_unique<httplib::SSLServer>(serving.Path(tls::kServer).c_str(),
-                                              serving.Path(tls::kServerKey).c_str(),
-                                              serving.mutual ? authority.c_str() : nullptr);
-}
+ private:
+  absl::Mutex mutex_;
+  size_t held_ = 0;
+};
 
 class HttplibListener : public Listener {
  public:
   explicit HttplibListener(Gateway& gateway)
-      : gateway_(gateway), server_(MakeServer(gateway.protection().tls)) {
-    server_->new_task_queue = [] { return new httplib::ThreadPool(kRequestThreads); };
+      : gateway_(gateway), server_(MakeBoundedServer(gateway.protection().tls)) {
+    server_->new_task_queue = [] { return new httplib::ThreadPool(limits::kHttpRequests); };
     // The default is SO_REUSEPORT, with which a second server would take half of the requests.
     server_->set_socket_options([this](int socket) {
       const int on = 1;
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
       socket_ = socket;
     });
-    // The library would read what is left of a refused body as the connection's next request,
-    // and an idle connection would hold a thread.
-    server_->set_keep_alive_max_count(1);
     server_->set_tcp_nodelay(true);
     server_->set_payload_max_length(limits::kHttpBodyBytes);
     server_->set_default_headers(
         {{"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-cache"}});
-    server_->set_pre_routing_handler(AnswerWhole);
+    server_->set_pre_routing_handler(KeepPlain);
     server_->set_error_handler(httplib::Server::Handler(DescribeRefusal));
 
     const auto bare = [this](const httplib::Request& from, httplib::Response& to) {
@@ -152,7 +160,7 @@ class HttplibListener : public Listener {
  private:
   // The library's limit holds for a declared length only, not for chunks or what is unzipped.
   Response ReadAndHandle(const httplib::Request& from, const httplib::ContentReader& read,
-                         const httplib::Response& verdict) const {
+                         const httplib::Response& verdict) {
     Request request = HeadOf(from);
     if (!from.has_header("Content-Length") && !from.has_header("Transfer-Encoding")) {
       return gateway_.Handle(request);
@@ -162,18 +170,27 @@ class HttplibListener : public Listener {
       if (const absl::Status refusal = gateway_.Screen(request); !refusal.ok()) {
         // Closing on unread bytes would reset the connection, and lose the answer.
         size_t left = limits::kHttpBodyBytes;
-        ReadBody(from, read,
-                 [&](const char*, size_t size) { return (left -= std::min(left, size)) > 0; });
+        read([&](const char*, size_t size) { return (left -= std::min(left, size)) > 0; });
         return ErrorResponse(refusal);
       }
     }
     bool fits = true;
+    std::shared_ptr<void> place;
     const auto take = [&](const char* bytes, size_t size) {
       fits = request.body.size() + size <= limits::kHttpBodyBytes;
+      if (!place && request.body.size() + size > limits::kHttpSmallBodyBytes) {
+        place = large_bodies_.Admit();
+      }
       if (fits) request.body.append(bytes, size);
       return fits;
     };
-    if (ReadBody(from, read, take)) return gateway_.Handle(request);
+    if (read(take)) {
+      Response response = gateway_.Handle(request);
+      if (response.stream) {  // It may go on using the body.
+        response.stream = [place, stream = std::move(response.stream)](auto send) { stream(send); };
+      }
+      return response;
+    }
     if (fits && verdict.status != 413) {
       return ErrorResponse(absl::InvalidArgumentError("the body is cut short or badly encoded"));
     }
@@ -184,6 +201,7 @@ class HttplibListener : public Listener {
 
   Gateway& gateway_;
   const std::unique_ptr<httplib::Server> server_;
+  LargeBodies large_bodies_;
   int socket_ = -1;
   std::string address_;
   std::atomic<bool> ended_ = false;

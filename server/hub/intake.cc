@@ -41,7 +41,9 @@ absl::Status CheckRequest(const v1::IncorporateRequest& request) {
   }
   if (request.origin().size() > limits::kOriginBytes ||
       request.source().size() > limits::kNameBytes) {
-    return absl::InvalidArgumentError("origin or source is too long");
+    return absl::InvalidArgumentError(absl::StrCat("keep origin within ", limits::kOriginBytes,
+                                                   " bytes, and source within ",
+                                                   limits::kNameBytes));
   }
   if (request.has_time() && FromTimestamp(request.time()) < kEarliestTime) {
     return absl::InvalidArgumentError("time is before the year 1700");

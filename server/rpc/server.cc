@@ -102,6 +102,11 @@ class GrpcServer : public Server {
     // By default a second server would share the port, and take half of the calls.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     builder.SetMaxReceiveMessageSize(limits::kMessageBytes);
+    // What gRPC takes in of a stream that is not being read. Left to itself, it would raise that
+    // with the speed of the link.
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES,
+                               static_cast<int>(limits::kMessageBytes / 2));
     builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(limits::kServerThreads));
     // With gRPC's default of two, a thread is made and ended for most calls under load.
     builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, limits::kServerThreads / 8);

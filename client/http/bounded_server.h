@@ -1,0 +1,18 @@
+// cpp-httplib's server, with a bound on the lines that it reads.
+#pragma once
+
+#include <memory>
+
+#include "base/tls.h"
+
+namespace httplib {
+class Server;
+}
+
+namespace ingot::http {
+
+// The library holds any number of headers, of any length, before a handler hears of the request.
+// This server stops reading at limits::kHttpHeadBytes, and takes one request on each connection.
+std::unique_ptr<httplib::Server> MakeBoundedServer(const tls::Serving& serving);
+
+}  // namespace ingot::http
