@@ -1,6 +1,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/context.h"
 #include "client/formats/event_json.h"
+#include "client/formats/wire.h"
 
 namespace ingot::cli {
 namespace {
@@ -16,10 +17,20 @@ absl::StatusOr<Exit> Changes(Context& context) {
   if (request.follow() && !context.args.Has("--server")) {
     Say("Nothing else can write while this holds the data folder; follow a hub with --server.");
   }
-  const auto print = [&](const v1::WatchResponse& response) {
-    formats::AppendEventsJson(context.out.text(), response.events(), model);
+  const auto print = [&](absl::string_view event) {
+    formats::JsonWriter json(context.out.text());
+    formats::WriteEncodedEvent(json, event, model);
+    context.out.text() += '\n';
+    return absl::OkStatus();
   };
-  RETURN_IF_ERROR(context.PrintEach<v1::WatchResponse>(request, print));
+  const auto take = [&](const formats::EncodedAnswer& answer) -> absl::Status {
+    v1::WatchResponse rest;
+    RETURN_IF_ERROR(
+        formats::ForEachEncoded(answer, v1::WatchResponse::kEventsFieldNumber, rest, print));
+    return context.out.Flush();
+  };
+  ASSIGN_OR_RETURN(const client::Connection hub, context.Hub());
+  RETURN_IF_ERROR(hub.ForEach<formats::EncodedAnswer>(request, take));
   return Exit::kDone;
 }
 

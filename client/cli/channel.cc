@@ -26,6 +26,7 @@ void AppendChannelJson(std::string& out, const v1::Channel& channel) {
   json.Key("full").Boolean(channel.settings().full());
   formats::WriteIfSet(json, "source", channel.settings().source());
   formats::WriteIfSet(json, "filter", channel.settings().filter());
+  formats::WriteIfSet(json, "owner", channel.owner());
   json.Key("acknowledged").Number(channel.acknowledged()).Key("lag").Number(channel.lag());
   if (channel.has_lag_start_time()) {
     json.Key("lag_since").Text(formats::TimeText(channel.lag_start_time()));
@@ -70,7 +71,7 @@ absl::StatusOr<Exit> ListChannels(Context& context) {
   request.set_domain(context.args.Get("DOMAIN"));
   ASSIGN_OR_RETURN(const auto response, context.Call<v1::ListChannelsResponse>(request));
   Listing listing(context, {"CHANNEL", "ACKNOWLEDGED", "LAG", "SINCE", "DEAD LETTERS", "EVENTS",
-                            "SOURCE", "FILTER"});
+                            "OWNER", "SOURCE", "FILTER"});
   for (const v1::Channel& channel : response.channels()) {
     if (context.json()) {
       AppendChannelJson(context.out.text(), channel);
@@ -81,7 +82,7 @@ absl::StatusOr<Exit> ListChannels(Context& context) {
                  formats::Grouped(channel.lag()),
                  channel.has_lag_start_time() ? formats::ToTheSecond(channel.lag_start_time()) : "",
                  formats::Grouped(channel.dead_letters()), settings.full() ? "full" : "difference",
-                 settings.source(), settings.filter()});
+                 channel.owner(), settings.source(), settings.filter()});
   }
   listing.EndPage();
   listing.SayIfEmpty("There are no channels.");

@@ -1,39 +1,41 @@
-#include <future>
-#include <memory>
+#include <array>
+#include <cstddef>
 #include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "base/arena.h"
+#include "base/limits.h"
 #include "client/cli/commands.h"
 #include "client/cli/context.h"
 #include "client/cli/read_choices.h"
 #include "client/formats/field_choice.h"
+#include "client/formats/record_json.h"
 #include "client/formats/record_text.h"
 #include "client/formats/record_writer.h"
+#include "client/formats/wire.h"
 
 namespace ingot::cli {
 namespace {
 
-// Like Connection::ForEach, but `take` works on another thread while the next message is parsed.
-// The two take about as long.
-template <typename Take>
-absl::Status TakeWhileParsing(const client::Connection& hub,
-                              const v1::ExportRecordsRequest& request, Take take) {
-  using google::protobuf::Arena;
-  const auto stream = hub.Open<v1::ExportRecordsRequest>();
-  if (stream->Send(request)) stream->CloseSend();
-  std::unique_ptr<Arena> held;
-  std::future<absl::Status> taken;
-  while (true) {
-    auto arena = std::make_unique<Arena>(LargeBlocks());
-    auto& response = *Arena::CreateMessage<v1::ExportRecordsResponse>(arena.get());
-    const absl::StatusOr<bool> received = stream->Receive(response);
-    if (taken.valid()) RETURN_IF_ERROR(taken.get());
-    if (!received.value_or(false)) return received.status();
-    taken = std::async(std::launch::async, take, std::cref(response));
-    held = std::move(arena);
+constexpr size_t kUsualRecordBytes = 16 * limits::kKiB;  // As a parsed message.
+
+// Plain JSON needs no parsing.
+absl::Status PrintRecord(absl::string_view encoded, bool as_json, bool narrowed,
+                         formats::RecordWriter& writer, std::string& out) {
+  if (as_json && !narrowed) {
+    formats::JsonWriter json(out);
+    formats::WriteEncodedRecord(json, encoded, writer.model());
+    out += '\n';
+    return absl::OkStatus();
   }
+  alignas(std::max_align_t) std::array<char, kUsualRecordBytes> block;
+  google::protobuf::Arena arena(block.data(), block.size());
+  auto& record = *google::protobuf::Arena::CreateMessage<v1::Record>(&arena);
+  if (!record.ParseFromArray(encoded.data(), static_cast<int>(encoded.size()))) {
+    return absl::DataLossError("the hub sent a malformed record");
+  }
+  narrowed ? writer.Add(formats::KeepChosen(record, writer.model())) : writer.Add(record);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Exit> Export(Context& context) {
@@ -49,28 +51,33 @@ absl::StatusOr<Exit> Export(Context& context) {
   }
 
   const bool narrowed = args.Has("--fields");
+  const std::string format = args.Get("--format", "jsonl");
   int64_t records = 0;
-  int64_t sequence = 0;
+  v1::ExportRecordsResponse rest;
   std::optional<formats::RecordWriter> writer;
-  const auto take = [&](const v1::ExportRecordsResponse& response) -> absl::Status {
-    if (!writer) {
-      ASSIGN_OR_RETURN(v1::Model model, ChosenModel(args, response.model()));
-      writer.emplace(context.out.text(), args.Get("--format", "jsonl"), std::move(model),
-                     args.Get("--source"));
-    }
-    for (const v1::Record& record : response.records()) {
-      narrowed ? writer->Add(formats::KeepChosen(record, writer->model())) : writer->Add(record);
-    }
-    records += response.records_size();
-    sequence = response.sequence();
+  const auto start = [&]() -> absl::Status {
+    if (writer) return absl::OkStatus();
+    ASSIGN_OR_RETURN(v1::Model model, ChosenModel(args, rest.model()));
+    writer.emplace(context.out.text(), format, std::move(model), args.Get("--source"));
+    return absl::OkStatus();
+  };
+  const auto print = [&](absl::string_view record) -> absl::Status {
+    RETURN_IF_ERROR(start());
+    ++records;
+    return PrintRecord(record, format == "jsonl", narrowed, *writer, context.out.text());
+  };
+  const auto take = [&](const formats::EncodedAnswer& answer) -> absl::Status {
+    RETURN_IF_ERROR(formats::ForEachEncoded(answer, v1::ExportRecordsResponse::kRecordsFieldNumber,
+                                            rest, print));
+    RETURN_IF_ERROR(start());
     return context.out.Flush();
   };
   ASSIGN_OR_RETURN(const client::Connection hub, context.Hub());
-  RETURN_IF_ERROR(TakeWhileParsing(hub, request, take));
+  RETURN_IF_ERROR(hub.ForEach<formats::EncodedAnswer>(request, take));
   if (writer) writer->End();
   RETURN_IF_ERROR(context.out.Flush());
   Say(absl::StrCat("Exported ", formats::Count(records, "record", "records"), " at sequence ",
-                   sequence, "."));
+                   rest.sequence(), "."));
   return Exit::kDone;
 }
 

@@ -17,8 +17,8 @@ Role RoleOf(absl::string_view name) {
   if (name == "_op") return Role::kOp;
   if (name == "_time") return Role::kTime;
   if (name == "_record") return Role::kRecord;
-  const bool exported =
-      name == "_version" || name == "_state" || name == "_links" || name == "_ended";
+  const bool exported = name == "_version" || name == "_state" || name == "_links" ||
+                        name == "_tags" || name == "_began" || name == "_ended";
   return exported ? Role::kIgnored : Role::kField;
 }
 

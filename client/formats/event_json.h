@@ -11,6 +11,7 @@ namespace ingot::formats {
 
 // One object. `model` gives the order of fields.
 void WriteEvent(JsonWriter& json, const v1::Event& event, const v1::Model& model);
+void WriteEncodedEvent(JsonWriter& json, absl::string_view encoded, const v1::Model& model);
 
 // A line for each.
 void AppendEventsJson(std::string& out, const google::protobuf::RepeatedPtrField<v1::Event>& events,

@@ -12,6 +12,7 @@
 #include "base/status_macros.h"
 #include "client/formats/entity_parts.h"
 #include "client/formats/key_targets.h"
+#include "client/formats/value_json.h"
 
 namespace ingot::formats {
 namespace {
@@ -126,6 +127,7 @@ absl::Status ReadObject(json::value& from, v1::Value& value, int depth) {
   if (!value.has_collection()) {
     Fields& members = *value.mutable_group()->mutable_fields();
     if (has_op) members["op"] = op;
+    if (members.contains(kMaskedKey)) value.set_masked(true);
     return absl::OkStatus();
   }
   if (has_op && !op.has_text() && !op.has_null()) return Bad(R"("op" must be text)");

@@ -1,5 +1,6 @@
 #include "client/formats/json_writer.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -7,6 +8,29 @@
 #include "client/formats/values.h"
 
 namespace ingot::formats {
+
+namespace {
+
+// Whether `text` surely needs no escapes.
+bool IsPlainAscii(absl::string_view text) {
+  unsigned odd = 0;
+  for (const unsigned char byte : text) {
+    odd |= unsigned{byte < 0x20} | unsigned{byte >= 0x7F} | unsigned{byte == '"'} |
+           unsigned{byte == '\\'};
+  }
+  return odd == 0;
+}
+
+// Grows `out` once, where most of the time would go in growing it piece by piece.
+void AppendQuoted(std::string& out, bool comma, absl::string_view plain, bool colon) {
+  const size_t start = out.size();
+  out.append(size_t{comma} + plain.size() + 2 + size_t{colon}, '"');
+  if (comma) out[start] = ',';
+  std::copy(plain.begin(), plain.end(), &out[start + size_t{comma} + 1]);
+  if (colon) out.back() = ':';
+}
+
+}  // namespace
 
 void JsonWriter::StartValue() {
   if (std::exchange(after_value_, true)) out_ += ',';
@@ -31,8 +55,12 @@ void JsonWriter::EndLine() {
 }
 
 JsonWriter& JsonWriter::Key(absl::string_view name) {
-  Text(name);
-  out_ += ':';
+  if (IsPlainAscii(name)) {
+    AppendQuoted(out_, after_value_, name, /*colon=*/true);
+  } else {
+    Text(name);
+    out_ += ':';
+  }
   after_value_ = false;
   return *this;
 }
@@ -48,6 +76,10 @@ JsonWriter& JsonWriter::Real(double number) {
 }
 
 JsonWriter& JsonWriter::Text(absl::string_view text) {
+  if (IsPlainAscii(text)) {
+    AppendQuoted(out_, std::exchange(after_value_, true), text, /*colon=*/false);
+    return *this;
+  }
   StartValue();
   out_ += '"';
   size_t copied = 0;

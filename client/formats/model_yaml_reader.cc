@@ -92,6 +92,7 @@ void ReadField(const Setting& settings, bool is_member, v1::Field& field) {
        {"key", TextsInto(field.mutable_key())},
        {"required", [&](auto& s) { field.set_required(yaml::Boolean(s)); }},
        {"index", [&](auto& s) { field.set_index(yaml::Boolean(s)); }},
+       {"sensitive", [&](auto& s) { field.set_sensitive(yaml::Boolean(s)); }},
        {"values", TextsInto(field.mutable_values())},
        {"ignore", TextsInto(field.mutable_ignore())},
        {"rank", TextsInto(field.mutable_rank())},

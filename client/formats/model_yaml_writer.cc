@@ -90,6 +90,7 @@ void WriteFields(Emitter& out, const google::protobuf::RepeatedPtrField<v1::Fiel
     WriteTexts(out, "key", field.key());
     WriteFlag(out, "required", field.required());
     WriteFlag(out, "index", field.index());
+    WriteFlag(out, "sensitive", field.sensitive());
     WriteTexts(out, "values", field.values());
     WriteTexts(out, "ignore", field.ignore());
     WriteTexts(out, "rank", field.rank());

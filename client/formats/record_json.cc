@@ -4,29 +4,14 @@
 #include <vector>
 
 #include "client/formats/names.h"
+#include "client/formats/value_json.h"
 #include "client/formats/values.h"
 
 namespace ingot::formats {
 namespace {
 
-void WriteMembers(JsonWriter& json, const Values& values, const FieldList& fields) {
-  ForEachValue(values, fields,
-               [&](const std::string& name, const v1::Value& value, const v1::Field& field) {
-                 WriteValue(json.Key(name), value, field);
-               });
-}
-
 void WriteItem(JsonWriter& json, const v1::Item& item, const v1::Field& field) {
-  const bool has_op = item.op() != v1::COLLECTION_OP_UNSPECIFIED;
-  if (!has_op && (item.has_value() || item.fields().empty())) {
-    WriteValue(json, item.value(), field);
-    return;
-  }
-  json.Open('{');
-  if (has_op) json.Key("_op").Text(EnumName(item.op()));
-  if (item.has_value()) WriteValue(json.Key("_value"), item.value(), field);
-  WriteMembers(json, item.fields(), field.members());
-  json.Close('}');
+  WriteEncodedItem(json, item.SerializeAsString(), field);
 }
 
 void WriteEnded(JsonWriter& json, const v1::Record& record, const v1::Model& model) {
@@ -58,16 +43,6 @@ void WriteBegan(JsonWriter& json, const v1::Record& record, const v1::Model& mod
   json.Close('}');
 }
 
-// Only a write has an op.
-void WriteCollection(JsonWriter& json, const v1::Collection& collection, const v1::Field& field) {
-  const bool wrapped = collection.op() != v1::COLLECTION_OP_UNSPECIFIED;
-  if (wrapped) json.Open('{').Key("op").Text(EnumName(collection.op())).Key("items");
-  json.Open('[');
-  for (const v1::Item& item : collection.items()) WriteItem(json, item, field);
-  json.Close(']');
-  if (wrapped) json.Close('}');
-}
-
 }  // namespace
 
 void WriteIfSet(JsonWriter& json, absl::string_view key, absl::string_view text) {
@@ -75,36 +50,31 @@ void WriteIfSet(JsonWriter& json, absl::string_view key, absl::string_view text)
 }
 
 void WriteValue(JsonWriter& json, const v1::Value& value, const v1::Field& field) {
-  switch (value.kind_case()) {
-    case v1::Value::kText:
-      json.Text(value.text());
-      break;
-    case v1::Value::kInteger:
-      json.Number(value.integer());
-      break;
-    case v1::Value::kBoolean:
-      json.Boolean(value.boolean());
-      break;
-    case v1::Value::kGroup:
-      WriteMembers(json.Open('{'), value.group().fields(), field.members());
-      json.Close('}');
-      break;
-    case v1::Value::kCollection:
-      WriteCollection(json, value.collection(), field);
-      break;
-    default:
-      json.TextOrNull(ScalarText(value));
-  }
+  WriteEncodedValue(json, value.SerializeAsString(), field);
 }
 
 void WriteRecord(JsonWriter& json, const v1::Record& record, const v1::Model& model) {
-  json.Open('{').Key("id").Text(record.id());
-  json.Key("_version").Number(record.version());
-  json.Key("_state").Text(EnumName(record.state()));
-  json.Key("_links").Texts(record.links());
-  WriteMembers(json, record.fields(), model.fields());
-  if (!record.began().empty()) WriteBegan(json.Key("_began"), record, model);
-  if (!record.ended().empty()) WriteEnded(json.Key("_ended"), record, model);
+  WriteEncodedRecord(json, record.SerializeAsString(), model);
+}
+
+void WriteEncodedRecord(JsonWriter& json, absl::string_view encoded, const v1::Model& model) {
+  using v1::Record;
+  const WireMessage record(encoded);
+  json.Open('{').Key("id").Text(record.Bytes(Record::kIdFieldNumber));
+  json.Key("_version").Number(record.Number(Record::kVersionFieldNumber));
+  json.Key("_state").Text(
+      EnumName(static_cast<v1::RecordState>(record.Number(Record::kStateFieldNumber))));
+  WriteTexts(json.Key("_links"), record, Record::kLinksFieldNumber);
+  if (record.Has(Record::kTagsFieldNumber)) {
+    WriteTexts(json.Key("_tags"), record, Record::kTagsFieldNumber);
+  }
+  WriteMembers(json, record, Record::kFieldsFieldNumber, model.fields());
+  if (record.Has(Record::kBeganFieldNumber) || record.Has(Record::kEndedFieldNumber)) {
+    Record parsed;
+    parsed.ParseFromArray(encoded.data(), static_cast<int>(encoded.size()));
+    if (!parsed.began().empty()) WriteBegan(json.Key("_began"), parsed, model);
+    if (!parsed.ended().empty()) WriteEnded(json.Key("_ended"), parsed, model);
+  }
   json.Close('}');
 }
 
@@ -113,7 +83,8 @@ void WriteEntity(JsonWriter& json, const v1::Entity& entity, const v1::Model& mo
   if (entity.op() != v1::ENTITY_OP_UNSPECIFIED) json.Key("_op").Text(EnumName(entity.op()));
   WriteIfSet(json, "_time", ScalarText(entity.time()));
   WriteIfSet(json, "_record", entity.record());
-  WriteMembers(json, entity.fields(), model.fields());
+  WriteMembers(json, WireMessage(entity.SerializeAsString()), v1::Entity::kFieldsFieldNumber,
+               model.fields());
   json.Close('}');
 }
 
@@ -151,6 +122,7 @@ void WriteChange(JsonWriter& json, const v1::Change& change, const v1::Model& mo
   json.Key("time").Text(TimeText(change.commit_time()));
   json.Key("kind").Text(EnumName(change.kind()));
   json.Key("by").Text(change.by());
+  WriteIfSet(json, "caller", change.caller());
   json.Key("action").Text(change.action());
   WriteIfSet(json, "reason", change.reason());
   WriteIfSet(json, "other_record", change.other_record());

@@ -16,6 +16,7 @@ void WriteValue(JsonWriter& json, const v1::Value& value, const v1::Field& field
 
 // The flat forms, as objects. An entity's is the one that a load reads.
 void WriteRecord(JsonWriter& json, const v1::Record& record, const v1::Model& model);
+void WriteEncodedRecord(JsonWriter& json, absl::string_view encoded, const v1::Model& model);
 void WriteEntity(JsonWriter& json, const v1::Entity& entity, const v1::Model& model);
 
 // Adds a member to an open object, unless its text is empty.

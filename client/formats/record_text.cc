@@ -48,7 +48,8 @@ std::string Glimpse(const v1::Record& record, const v1::Model& model) {
   ForEachValue(record.fields(), model.fields(),
                [&](const std::string&, const v1::Value& value, const v1::Field& field) {
                  const std::string shown = ScalarText(value);
-                 if (shown.empty() || field.type() == v1::FIELD_TYPE_REFERENCE) return;
+                 if (shown.empty() || value.masked() || field.type() == v1::FIELD_TYPE_REFERENCE)
+                   return;
                  if (text.empty()) {
                    text = Shorten(shown, kGlimpseBytes);
                  } else if (text.size() + shown.size() <= kGlimpseBytes) {
@@ -177,6 +178,9 @@ std::string RecordText(const v1::Record& record, const v1::Model& model) {
   if (!record.links().empty()) {
     absl::StrAppend(&text, "Linked to ", Printable(absl::StrJoin(record.links(), ", ")), "\n");
   }
+  if (!record.tags().empty()) {
+    absl::StrAppend(&text, "Tagged ", Printable(absl::StrJoin(record.tags(), ", ")), "\n");
+  }
   text += FieldsText(record.fields(), model);
   text += BeganText(record, model);
   if (record.ended().empty()) return text;
@@ -204,6 +208,9 @@ std::vector<std::string> DifferenceParts(const v1::Change& change, const v1::Mod
 std::string ChangeText(const v1::Change& change, const v1::Model& model) {
   const std::vector<std::string> parts = DifferenceParts(change, model);
   std::string why = change.action() == "write" ? "" : ActionText(change);
+  if (!change.caller().empty()) {
+    absl::StrAppend(&why, why.empty() ? "" : ", ", "token: ", change.caller());
+  }
   if (!change.reason().empty()) {
     absl::StrAppend(&why, why.empty() ? "" : ", ", "reason: \"", change.reason(), "\"");
   }

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "absl/strings/str_cat.h"
+#include "base/masked.h"
 
 namespace ingot::formats {
 
@@ -40,6 +41,8 @@ std::string ScalarText(const v1::Value& value) {
       return value.date();
     case v1::Value::kTimestamp:
       return TimeText(value.timestamp());
+    case v1::Value::kMasked:
+      return kMaskedText;
     default:
       return "";
   }

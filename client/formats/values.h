@@ -23,7 +23,7 @@ google::protobuf::Timestamp ToTimestamp(absl::Time time);
 // The fewest digits that read back as `number`: 0.92, not 0.92000000000000004.
 std::string ShortestText(double number);
 
-// The canonical text of a single value. Empty for null.
+// The canonical text of a single value. Empty for null, and kMaskedText for a masked one.
 std::string ScalarText(const v1::Value& value);
 
 // The field of that name, or one that says nothing if there is none.
@@ -31,8 +31,8 @@ const v1::Field& FieldNamed(const FieldList& fields, absl::string_view name);
 
 // Calls `visit(name, value, field)` in the order of `fields`. Values that they lack, as an old
 // version may hold, follow by name.
-template <typename Visit>
-void ForEachValue(const Values& values, const FieldList& fields, Visit visit) {
+template <typename ByName, typename Visit>
+void ForEachValue(const ByName& values, const FieldList& fields, Visit visit) {
   size_t left = values.size();
   for (auto field = fields.begin(); field != fields.end() && left > 0; ++field) {
     const auto found = values.find(field->name());
@@ -43,11 +43,13 @@ void ForEachValue(const Values& values, const FieldList& fields, Visit visit) {
   if (left == 0) return;
   std::vector<std::string> others;
   for (const auto& [name, value] : values) {
-    if (FieldNamed(fields, name).name().empty()) others.push_back(name);
+    if (FieldNamed(fields, name).name().empty()) others.emplace_back(name);
   }
   std::sort(others.begin(), others.end());
-  for (const std::string& name : others)
-    visit(name, values.at(name), v1::Field::default_instance());
+  for (const std::string& name : others) {
+    const auto found = values.find(name);
+    visit(found->first, found->second, v1::Field::default_instance());
+  }
 }
 
 }  // namespace ingot::formats

@@ -32,6 +32,8 @@ absl::StatusOr<v1::Entity> EntityOf(const Call& call) {
 // The version that If-Match asks for, or nothing if it cannot hold. The hub compares versions, in
 // the commit itself; this makes sure that they are those of the entity's record.
 absl::StatusOr<std::optional<int64_t>> ExpectedVersion(const Call& call) {
+  constexpr int64_t kAnyVersion = -1;
+  if (call.request.Header("if-match") == "*") return kAnyVersion;
   v1::GetRecordRequest request;
   request.set_domain(call.Get("domain"));
   request.set_ref(absl::StrCat(call.Get("source"), ":", call.Get("id")));
@@ -39,10 +41,6 @@ absl::StatusOr<std::optional<int64_t>> ExpectedVersion(const Call& call) {
   if (absl::IsNotFound(found.status())) return std::nullopt;
   RETURN_IF_ERROR(found.status());
   const v1::Record& record = found->record();
-  if (call.request.Header("if-match") == "*") {
-    if (!absl::c_linear_search(record.links(), request.ref())) return std::nullopt;
-    return record.version();
-  }
   const std::vector<int64_t> versions = VersionsToMatch(call.request, record.id());
   if (versions.empty()) return std::nullopt;
   // An older one still goes to the hub, which knows a retry by its request id.

@@ -14,7 +14,7 @@ namespace ingot {
 template <class Io>
 void Code(Io& io, StoredChannel& channel) {
   io(channel.name, channel.full, channel.filter, channel.source, channel.cursor,
-     channel.dead_letters);
+     channel.dead_letters, channel.owner);
 }
 
 template <class Io>
@@ -40,6 +40,17 @@ v1::ChannelSettings StoredChannel::Settings() const {
   return settings;
 }
 
+absl::Status AllowUse(const Transaction& txn, const StoredChannel& channel) {
+  const Grant& grant = txn.caller().In(txn.schema().domain());
+  if (grant.role >= Role::kSteward || txn.caller().name == channel.owner ||
+      (grant.role == Role::kSource && grant.source == channel.source)) {
+    return absl::OkStatus();
+  }
+  return absl::PermissionDeniedError(
+      absl::StrCat("the channel \"", channel.name,
+                   "\" is for the token that made it, the source that it serves, and stewards"));
+}
+
 absl::StatusOr<std::vector<StoredChannel>> LoadChannels(const Transaction& txn) {
   std::vector<StoredChannel> channels;
   const auto read = [&](absl::string_view key, absl::string_view value) -> absl::StatusOr<bool> {
@@ -54,7 +65,9 @@ absl::StatusOr<std::vector<StoredChannel>> LoadChannels(const Transaction& txn) 
 absl::StatusOr<StoredChannel> LoadChannel(const Transaction& txn, absl::string_view name) {
   ASSIGN_OR_RETURN(std::vector<StoredChannel> channels, LoadChannels(txn));
   for (StoredChannel& channel : channels) {
-    if (channel.name == name) return std::move(channel);
+    if (channel.name != name) continue;
+    RETURN_IF_ERROR(AllowUse(txn, channel));
+    return std::move(channel);
   }
   return absl::NotFoundError(absl::StrCat(txn.schema().domain(), " has no channel \"",
                                           Shorten(name, limits::kNameBytes), "\""));

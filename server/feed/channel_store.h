@@ -20,6 +20,7 @@ struct StoredChannel {
   std::string source;
   uint64_t cursor = 0;
   int64_t dead_letters = 0;
+  std::string owner;  // The name of the token that made it.
 
   v1::ChannelSettings Settings() const;
 };
@@ -31,9 +32,13 @@ struct StoredLetter {
   std::string reason;
 };
 
+// PermissionDenied unless the caller made the channel, is the source that it is for, or is a
+// steward.
+absl::Status AllowUse(const Transaction& txn, const StoredChannel& channel);
+
 // By name.
 absl::StatusOr<std::vector<StoredChannel>> LoadChannels(const Transaction& txn);
-// NotFound if there is none.
+// For the caller to use: see AllowUse. NotFound if there is none.
 absl::StatusOr<StoredChannel> LoadChannel(const Transaction& txn, absl::string_view name);
 void SaveChannel(Transaction& txn, const StoredChannel& channel);
 // With its dead letters.

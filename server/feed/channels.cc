@@ -7,6 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
+#include "base/masked.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "server/feed/channel_store.h"
@@ -32,6 +33,12 @@ absl::Status CheckChannelName(const std::string& name) {
 absl::Status ShowChannel(const Transaction& txn, const StoredChannel& channel, v1::Channel& out) {
   out.set_name(channel.name);
   *out.mutable_settings() = channel.Settings();
+  out.set_owner(channel.owner);
+  // Another's filter may hold a sensitive value, under a name that its field has since lost.
+  if (!channel.filter.empty() && txn.caller().name != channel.owner &&
+      !txn.caller().SeesSensitive(txn.schema().domain())) {
+    out.mutable_settings()->set_filter(kMaskedText);
+  }
   out.set_acknowledged(static_cast<int64_t>(channel.cursor));
   out.set_dead_letters(channel.dead_letters);
   ASSIGN_OR_RETURN(const int64_t lag, CountLogEntries(*txn.base().snapshot, channel.cursor));
@@ -46,6 +53,7 @@ absl::StatusOr<bool> AddChannel(Transaction& txn, StoredChannel& channel) {
   ASSIGN_OR_RETURN(const std::vector<StoredChannel> channels, LoadChannels(txn));
   for (const StoredChannel& other : channels) {
     if (other.name != channel.name) continue;
+    RETURN_IF_ERROR(AllowUse(txn, other));
     if (other.full != channel.full || other.filter != channel.filter ||
         other.source != channel.source) {
       return absl::AlreadyExistsError(absl::StrCat(
@@ -68,24 +76,25 @@ absl::StatusOr<bool> AddChannel(Transaction& txn, StoredChannel& channel) {
 absl::Status CreateChannel(Hub& hub, const v1::CreateChannelRequest& request,
                            v1::CreateChannelResponse& response) {
   RETURN_IF_ERROR(CheckChannelName(request.channel()));
-  ASSIGN_OR_RETURN(Domain * domain, hub.Find(request.domain()));
   const v1::ChannelSettings& settings = request.settings();
   StoredChannel channel{.name = request.channel(),
                         .full = settings.full(),
                         .filter = std::string(absl::StripAsciiWhitespace(settings.filter())),
-                        .source = settings.source()};
-  RETURN_IF_ERROR(domain->Read([&](Transaction& txn) -> absl::Status {
+                        .source = settings.source(),
+                        .owner = hub.caller().name};
+  RETURN_IF_ERROR(hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(channel.cursor, CheckSequence(txn, "after", request.after()));
     return CheckSettings(hub, txn, settings);
   }));
-  RETURN_IF_ERROR(domain->Write([&](Transaction& txn) -> absl::Status {
+  RETURN_IF_ERROR(hub.Write(request.domain(), [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(const bool created, AddChannel(txn, channel));
     response.set_created(created);
     return absl::OkStatus();
   }));
   // Counting the lag can take a while, so the writer does not do it.
-  return domain->Read(
-      [&](Transaction& txn) { return ShowChannel(txn, channel, *response.mutable_channel()); });
+  return hub.Read(request.domain(), [&](Transaction& txn) {
+    return ShowChannel(txn, channel, *response.mutable_channel());
+  });
 }
 
 absl::Status ListChannels(Hub& hub, const v1::ListChannelsRequest& request,
@@ -101,8 +110,7 @@ absl::Status ListChannels(Hub& hub, const v1::ListChannelsRequest& request,
 
 absl::Status DeleteChannel(Hub& hub, const v1::DeleteChannelRequest& request,
                            v1::DeleteChannelResponse& /*response*/) {
-  ASSIGN_OR_RETURN(Domain * domain, hub.Find(request.domain()));
-  return domain->Write([&](Transaction& txn) -> absl::Status {
+  return hub.Write(request.domain(), [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(StoredChannel channel, LoadChannel(txn, request.channel()));
     return RemoveChannel(txn, std::move(channel));
   });

@@ -8,11 +8,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "base/limits.h"
+#include "base/masked.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "server/feed/channel_store.h"
 #include "server/hub/lookup.h"
+#include "server/hub/outranked.h"
 #include "server/hub/presenter.h"
+#include "server/hub/record_encoder.h"
 #include "server/ledger/log_scan.h"
 
 namespace ingot {
@@ -47,12 +50,28 @@ absl::Status PassOver(Hub& hub, const std::string& domain, const StoredChannel& 
   });
 }
 
-absl::StatusOr<StoredLetter> ReadLetter(Transaction& txn, const v1::DeadLetter& letter,
-                                        int64_t acknowledged) {
+struct Change {
+  uint64_t sequence = UINT64_MAX;  // If there is none.
+  RecordNumber record = 0;
+};
+
+// The first after a sequence that may be an event of the channel.
+absl::StatusOr<Change> NextChange(const Transaction& txn, const StoredChannel& channel,
+                                  uint64_t after) {
+  ASSIGN_OR_RETURN(const auto entry, NextLogEntry(*txn.base().snapshot, after));
+  const Change logged = entry ? Change{entry->sequence, entry->record} : Change();
+  if (channel.source.empty()) return logged;
+  ASSIGN_OR_RETURN(const std::vector<Outranked> writes, OutrankedAfter(txn, after, 1));
+  if (writes.empty() || writes.front().sequence > logged.sequence) return logged;
+  return Change{writes.front().sequence, writes.front().record};
+}
+
+absl::StatusOr<StoredLetter> ReadLetter(Transaction& txn, const StoredChannel& channel,
+                                        const v1::DeadLetter& letter, int64_t acknowledged) {
   if (letter.sequence() > 0 && letter.sequence() <= acknowledged) {
-    ASSIGN_OR_RETURN(const auto entry, NextLogEntry(*txn.base().snapshot, letter.sequence() - 1));
-    if (entry && std::cmp_equal(entry->sequence, letter.sequence())) {
-      return StoredLetter{entry->sequence, entry->record, txn.now(),
+    ASSIGN_OR_RETURN(const Change change, NextChange(txn, channel, letter.sequence() - 1));
+    if (std::cmp_equal(change.sequence, letter.sequence())) {
+      return StoredLetter{change.sequence, change.record, txn.now(),
                           Shorten(letter.reason(), limits::kReasonBytes)};
     }
   }
@@ -81,12 +100,16 @@ absl::Status FetchEvents(Hub& hub, const v1::FetchEventsRequest& request,
     }));
     after = channel.number == number ? std::max(after, channel.cursor) : channel.cursor;
 
-    ASSIGN_OR_RETURN(const PageEnd end, ReadPage(hub, *domain, channel.Settings(), after, page,
-                                                 *response.mutable_events()));
+    Events events;
+    ASSIGN_OR_RETURN(const PageEnd end,
+                     ReadPage(hub, *domain, channel.Settings(), after, page, events));
     after = end.sequence;
     passed_over |= end.passed_over;
     response.set_sequence(static_cast<int64_t>(after));
-    if (!response.events().empty()) return absl::OkStatus();
+    for (std::string& event : events) {
+      AddEncoded(response, v1::FetchEventsResponse::kEventsFieldNumber, std::move(event));
+    }
+    if (!events.empty()) return absl::OkStatus();
     if (!end.caught_up) continue;
     if (std::chrono::steady_clock::now() >= end_of_wait) break;
     RETURN_IF_ERROR(AwaitCommit(*domain, after));
@@ -104,12 +127,13 @@ absl::Status AcknowledgeEvents(Hub& hub, const v1::AcknowledgeEventsRequest& req
     ASSIGN_OR_RETURN(StoredChannel channel, LoadChannel(txn, request.channel()));
     ASSIGN_OR_RETURN(const uint64_t sequence, CheckSequence(txn, "sequence", request.sequence()));
     for (const v1::DeadLetter& given : request.dead_letters()) {
-      ASSIGN_OR_RETURN(const StoredLetter letter, ReadLetter(txn, given, request.sequence()));
+      ASSIGN_OR_RETURN(const StoredLetter letter,
+                       ReadLetter(txn, channel, given, request.sequence()));
       RETURN_IF_ERROR(FileLetter(txn, channel, letter));
     }
     // Acknowledging no event commits nothing, or each acknowledgement would invite the next.
-    ASSIGN_OR_RETURN(const auto next, NextLogEntry(*txn.base().snapshot, channel.cursor));
-    const bool moves = next && next->sequence <= sequence;
+    ASSIGN_OR_RETURN(const Change next, NextChange(txn, channel, channel.cursor));
+    const bool moves = next.sequence <= sequence;
     if (moves) channel.cursor = sequence;
     if (moves || !request.dead_letters().empty()) SaveChannel(txn, channel);
     response.set_acknowledged(static_cast<int64_t>(channel.cursor));
@@ -124,6 +148,8 @@ absl::Status ListDeadLetters(Hub& hub, const v1::ListDeadLettersRequest& request
     ASSIGN_OR_RETURN(const StoredChannel channel, LoadChannel(txn, request.channel()));
     const std::string listing = absl::StrCat("dead letters ", channel.number);
     ASSIGN_OR_RETURN(const PagePlace place, ReadPageToken(txn, listing, request.page_token()));
+    // A refusal may quote what a more trusted consumer of the channel sent.
+    const bool masks = !Mask::ForToday(txn.caller(), txn.schema()).empty();
     return ScanLetters(txn, channel, place.next, [&](const StoredLetter& letter) {
       if (budget.full()) {
         response.set_next_page_token(MakePageToken(txn, listing, {.next = letter.sequence}));
@@ -132,7 +158,7 @@ absl::Status ListDeadLetters(Hub& hub, const v1::ListDeadLettersRequest& request
       v1::DeadLetter& out = *response.add_dead_letters();
       out.set_sequence(static_cast<int64_t>(letter.sequence));
       out.set_record(IdOf(txn, letter.record));
-      out.set_reason(letter.reason);
+      out.set_reason(masks ? kMaskedText : letter.reason);
       *out.mutable_create_time() = ShowTime(letter.time);
       budget.Spend(out.ByteSizeLong());
       return true;

@@ -1,11 +1,9 @@
 #include "server/feed/event_maker.h"
 
-#include <optional>
-#include <string>
-#include <utility>
-
+#include "absl/algorithm/container.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
+#include "server/feed/translate.h"
 #include "server/hub/history.h"
 #include "server/hub/lookup.h"
 
@@ -13,63 +11,16 @@ namespace ingot {
 namespace {
 
 // An open model can have thousands of versions.
-constexpr size_t kCachedPresenters = 64;
-
-v1::Value& PlaceOf(const Field& field, v1::Event& event) {
-  v1::Value& top = (*event.mutable_fields())[field.top().name()];
-  return field.parent == nullptr ? top : (*top.mutable_group()->mutable_fields())[field.name()];
-}
-
-// An empty value is one that was cleared.
-void ShowSingle(const Presenter& presenter, const Field& field, const std::string& value,
-                v1::Event& event) {
-  v1::Value& out = PlaceOf(field, event);
-  if (value.empty()) return out.set_null(google::protobuf::NULL_VALUE);
-  presenter.Show(field, value, out);
-}
-
-void ShowItems(const Presenter& presenter, const Field& field, const Golden& golden,
-               v1::Collection& out) {
-  const Collection* held = golden.FindCollection(field.number);
-  if (held == nullptr) return;
-  if (!field.is_reference()) {
-    for (const Item& item : held->items) presenter.Show(field, item, *out.add_items());
-    return;
-  }
-  v1::Record shown;  // Which has each target once.
-  presenter.ShowFields({.collections = {*held}}, shown);
-  out = shown.fields().at(field.name()).collection();
-}
-
-// All that `golden` has in a field of the model, or that it has nothing.
-void ShowWholeField(const Presenter& presenter, const Field& field, const Golden& golden,
-                    v1::Event& event) {
-  if (field.is_group()) {
-    for (const Field* member : field.members) ShowWholeField(presenter, *member, golden, event);
-  } else if (!field.is_collection()) {
-    const Cell* cell = golden.FindCell(field.number);
-    ShowSingle(presenter, field, cell == nullptr ? "" : cell->value, event);
-  } else {
-    ShowItems(presenter, field, golden, *PlaceOf(field, event).mutable_collection());
-  }
-}
-
-void ShowItemOps(const Presenter& presenter, const CollectionDiff& diff, v1::Event& event) {
-  const Field& field = presenter.schema()[diff.field];
-  v1::Collection& items = *PlaceOf(field, event).mutable_collection();
-  const auto add = [&](v1::CollectionOp op, const Item& item) {
-    v1::Item& out = *items.add_items();
-    out.set_op(op);
-    presenter.Show(field, item, out);
-  };
-  for (const std::string& key : diff.ended) add(v1::COLLECTION_OP_DELETE, {.key = key});
-  for (const Item& item : diff.put) add(v1::COLLECTION_OP_UPSERT, item);
-}
+constexpr size_t kCachedLenses = 64;
+constexpr size_t kUsualEventBytes = 512;
 
 // Whether ops alone would mislead. They cannot move items; references to two entities of one record
-// are shown as one item; and a new model may have given the ended keys another type.
-bool NeedsWholeCollection(const LogEntry& entry, const CollectionDiff& diff, const Field& field) {
-  return !diff.order.empty() || field.is_reference() || entry.authorship.action == Action::kApply;
+// are shown as one item; a new model may have given the ended keys another type; and a masked key
+// names no item.
+bool NeedsWholeCollection(const LogEntry& entry, const CollectionDiff& diff, const Field& field,
+                          const Mask& mask) {
+  return !diff.order.empty() || field.is_reference() || entry.authorship.action == Action::kApply ||
+         absl::c_any_of(field.key, [&](const Field* part) { return mask.Hides(*part); });
 }
 
 // With the new items and the whole record beside them, many ended keys would not fit a message.
@@ -82,59 +33,57 @@ bool EndsTooMuch(const Diff& diff) {
   return bytes > limits::kStreamBytes / 4;
 }
 
-void ShowEntering(const Presenter& presenter, const Golden& golden, v1::Event& event) {
-  for (const Cell& cell : golden.cells) {
-    ShowSingle(presenter, presenter.schema()[cell.field], cell.value, event);
-  }
-  for (const Collection& collection : golden.collections) {
-    ShowWholeField(presenter, presenter.schema()[collection.field], golden, event);
-  }
-  event.mutable_linked()->Assign(golden.links.begin(), golden.links.end());
+// Whether a field of an earlier model can be cleared under its last name.
+bool IsNameFree(const Field& dropped, const Schema& schema) {
+  const Field* heir = schema.Find(dropped.top().name());
+  return heir == nullptr ||
+         (heir->number == dropped.top().number && schema.FindPath(dropped.path) == nullptr);
 }
 
 }  // namespace
 
-absl::Status EventMaker::Show(const LogEntry& entry, v1::Presence presence, bool full,
-                              v1::Event& event) {
-  if (presenters_.size() > kCachedPresenters) presenters_.clear();
-  ASSIGN_OR_RETURN(const Presenter* presenter, PresenterOf(entry.model_version));
-  ShowOrigin(entry, *presenter, event);
-  event.set_presence(presence);
-  if (presence == v1::PRESENCE_STAYS) RETURN_IF_ERROR(ShowDifference(entry, *presenter, event));
-  if (presence != v1::PRESENCE_ENTERS && !full) return absl::OkStatus();
-
-  ASSIGN_OR_RETURN(const Record record, After(entry));
-  if (presence == v1::PRESENCE_ENTERS) ShowEntering(*presenter, record.golden, event);
-  if (full) presenter->Show(record, *event.mutable_full());
-  return absl::OkStatus();
+absl::StatusOr<std::string> EventMaker::Encode(const LogEntry& entry, v1::Presence presence,
+                                               bool full) {
+  if (lenses_.size() > kCachedLenses) {
+    std::erase_if(lenses_, [&](auto& each) { return each.first != txn_.head().model_version; });
+  }
+  ASSIGN_OR_RETURN(Lens * lens, LensOf(entry.model_version));
+  const bool enters = presence == v1::PRESENCE_ENTERS;
+  std::optional<Golden> after;
+  if (enters || full) {
+    ASSIGN_OR_RETURN(after, Rebuild(entry));
+  }
+  std::string event =
+      EncodeOrigin(entry, presence, lens->presenter, enters ? after->links : entry.diff.linked);
+  if (presence != v1::PRESENCE_LEAVES) {
+    ASSIGN_OR_RETURN(const FieldValues values,
+                     enters ? FieldValues::Of(lens->presenter.schema(), *after)
+                            : Difference(entry, lens->presenter, after));
+    lens->encoder.AppendFields(event, v1::Event::kFieldsFieldNumber, values);
+  }
+  if (!full) return event;
+  ASSIGN_OR_RETURN(const Record record, InTodaysTerms(entry, *std::move(after)));
+  RETURN_IF_ERROR(AppendFull(event, record));
+  return event;
 }
 
-absl::Status EventMaker::ShowToday(const LogEntry& entry, v1::Presence presence, bool full,
-                                   const Record& today, const std::vector<const Field*>& fields,
-                                   v1::Event& event) {
-  ASSIGN_OR_RETURN(const Presenter* presenter, PresenterOf(txn_.head().model_version));
-  ShowOrigin(entry, *presenter, event);
-  event.set_presence(presence);
-  if (presence == v1::PRESENCE_ENTERS) ShowEntering(*presenter, today.golden, event);
-  if (presence == v1::PRESENCE_STAYS) {
-    for (const Field* field : fields) ShowWholeField(*presenter, *field, today.golden, event);
-  }
-  if (full) presenter->Show(today, *event.mutable_full());
-  return absl::OkStatus();
+absl::StatusOr<std::string> EventMaker::EncodeToday(const LogEntry& entry, v1::Presence presence,
+                                                    bool full, const Record& today,
+                                                    const std::vector<const Field*>& fields) {
+  ASSIGN_OR_RETURN(Lens * lens, LensOf(txn_.head().model_version));
+  const bool enters = presence == v1::PRESENCE_ENTERS;
+  std::string event = EncodeOrigin(entry, presence, lens->presenter,
+                                   enters ? today.golden.links : entry.diff.linked);
+  FieldValues values = enters ? FieldValues::Of(txn_.schema(), today.golden) : FieldValues();
+  for (const Field* field : fields) values.AddWhole(*field, today.golden);
+  lens->encoder.AppendFields(event, v1::Event::kFieldsFieldNumber, values);
+  if (full) RETURN_IF_ERROR(AppendFull(event, today));
+  return event;
 }
 
 absl::StatusOr<Record> EventMaker::After(const LogEntry& entry) {
-  Record record{.number = entry.record, .version = entry.version, .update_time = entry.time};
-  if (entry.previous != 0) {
-    ASSIGN_OR_RETURN(record.golden, log_.Rebuild(entry));
-  } else {
-    // Most entries are first versions, whose difference is the whole record.
-    record.golden = {.state = entry.after, .links = entry.diff.linked, .cells = entry.diff.cells};
-    for (const CollectionDiff& items : entry.diff.collections) {
-      record.golden.collections.push_back({items.field, items.put});
-    }
-  }
-  return record;
+  ASSIGN_OR_RETURN(Golden golden, Rebuild(entry));
+  return InTodaysTerms(entry, std::move(golden));
 }
 
 absl::StatusOr<Record> EventMaker::Before(const LogEntry& entry) {
@@ -143,81 +92,118 @@ absl::StatusOr<Record> EventMaker::Before(const LogEntry& entry) {
   return After(previous);
 }
 
-absl::StatusOr<const Presenter*> EventMaker::PresenterOf(int64_t model_version) {
-  auto found = presenters_.find(model_version);
-  if (found == presenters_.end()) {
+absl::StatusOr<std::vector<const Field*>> EventMaker::Dropped(const LogEntry& entry,
+                                                              const Schema& schema) {
+  std::vector<const Field*> fields;
+  dropped_from_.clear();
+  const auto consider = [&](FieldNumber number) -> absl::Status {
+    if (schema.Find(number) != nullptr) return absl::OkStatus();
+    for (int64_t version = entry.model_version; version > 0; --version) {
+      ASSIGN_OR_RETURN(auto model, txn_.ledger().ModelAt(txn_.base(), version));
+      const Field* field = model->schema->Find(number);
+      if (field == nullptr) continue;
+      if (version < entry.model_version && IsNameFree(*field, schema)) fields.push_back(field);
+      dropped_from_.push_back(std::move(model));
+      return absl::OkStatus();
+    }
+    return absl::DataLossError("the log names a field that no model has");
+  };
+  for (const Cell& cell : entry.diff.cells) RETURN_IF_ERROR(consider(cell.field));
+  for (const CollectionDiff& items : entry.diff.collections) RETURN_IF_ERROR(consider(items.field));
+  return fields;
+}
+
+absl::StatusOr<const Presenter*> EventMaker::TodaysPresenter() {
+  ASSIGN_OR_RETURN(const Lens* lens, LensOf(txn_.head().model_version));
+  return &lens->presenter;
+}
+
+absl::StatusOr<EventMaker::Lens*> EventMaker::LensOf(int64_t model_version) {
+  auto found = lenses_.find(model_version);
+  if (found == lenses_.end()) {
     ASSIGN_OR_RETURN(auto model, txn_.ledger().ModelAt(txn_.base(), model_version));
     ASSIGN_OR_RETURN(Presenter presenter, Presenter::For(hub_, txn_, std::move(model)));
-    found = presenters_.emplace(model_version, std::move(presenter)).first;
+    found = lenses_.try_emplace(model_version, std::move(presenter)).first;
   }
   return &found->second;
 }
 
-absl::StatusOr<const Presenter*> EventMaker::PresenterWith(FieldNumber field,
-                                                           int64_t model_version) {
-  for (; model_version > 0; --model_version) {
-    ASSIGN_OR_RETURN(const Presenter* presenter, PresenterOf(model_version));
-    if (presenter->schema().Find(field) != nullptr) return presenter;
+absl::StatusOr<Golden> EventMaker::Rebuild(const LogEntry& entry) {
+  if (entry.previous != 0 || entry.image) return log_.Rebuild(entry);
+  // Most entries are first versions, whose difference is the whole record.
+  Golden golden{.state = entry.after, .links = entry.diff.linked, .cells = entry.diff.cells};
+  for (const CollectionDiff& items : entry.diff.collections) {
+    golden.collections.push_back({items.field, items.put});
   }
-  return absl::DataLossError("the log names a field that no model has");
+  return golden;
 }
 
-void EventMaker::ShowOrigin(const LogEntry& entry, const Presenter& presenter, v1::Event& event) {
+absl::StatusOr<Record> EventMaker::InTodaysTerms(const LogEntry& entry, Golden golden) {
+  ASSIGN_OR_RETURN(const auto then, txn_.ledger().ModelAt(txn_.base(), entry.model_version));
+  return Record{.number = entry.record,
+                .version = entry.version,
+                .update_time = entry.time,
+                .golden = Translate(*then->schema, txn_.schema(), std::move(golden))};
+}
+
+std::string EventMaker::EncodeOrigin(const LogEntry& entry, v1::Presence presence,
+                                     const Presenter& presenter,
+                                     const std::vector<std::string>& linked) {
   // The history's words for the kind and the action, without the work of its difference.
-  v1::Change change;
   ShowChange(
       txn_, {.before = entry.before, .after = entry.after, .authorship = {entry.authorship.action}},
-      Golden(), presenter, presenter, change);
-  event.set_kind(change.kind());
-  event.set_action(change.action());
-
-  event.set_sequence(static_cast<int64_t>(entry.sequence));
-  event.set_record(IdOf(txn_, entry.record));
-  event.set_version(entry.version);
-  *event.mutable_commit_time() = ShowTime(entry.time);
-  event.set_by(entry.authorship.by);
-  if (!entry.authorship.reason.empty()) event.set_reason(entry.authorship.reason);
-  if (entry.authorship.other != 0) event.set_other_record(IdOf(txn_, entry.authorship.other));
-  event.mutable_linked()->Assign(entry.diff.linked.begin(), entry.diff.linked.end());
-  event.mutable_unlinked()->Assign(entry.diff.unlinked.begin(), entry.diff.unlinked.end());
-  event.set_model_version(presenter.schema().model().version());
+      Golden(), presenter, presenter, change_);
+  const Authorship& author = entry.authorship;
+  origin_.set_kind(change_.kind());
+  origin_.set_action(change_.action());
+  origin_.set_presence(presence);
+  origin_.set_sequence(static_cast<int64_t>(entry.sequence));
+  origin_.set_record(IdOf(txn_, entry.record));
+  origin_.set_version(entry.version);
+  *origin_.mutable_commit_time() = ShowTime(entry.time);
+  origin_.set_by(author.by);
+  origin_.set_caller(author.caller);
+  origin_.set_reason(author.reason);
+  origin_.set_other_record(author.other == 0 ? "" : IdOf(txn_, author.other));
+  origin_.mutable_linked()->Assign(linked.begin(), linked.end());
+  origin_.mutable_unlinked()->Assign(entry.diff.unlinked.begin(), entry.diff.unlinked.end());
+  origin_.set_model_version(presenter.schema().model().version());
+  std::string event;
+  event.reserve(kUsualEventBytes);
+  origin_.AppendToString(&event);
+  return event;
 }
 
-absl::Status EventMaker::ShowDifference(const LogEntry& entry, const Presenter& presenter,
-                                        v1::Event& event) {
-  // A dropped field is cleared under its last name, unless another field has taken that.
-  const auto show_dropped = [&](FieldNumber number) -> absl::Status {
-    ASSIGN_OR_RETURN(const Presenter* last, PresenterWith(number, entry.model_version));
-    const Field& field = last->schema()[number];
-    const Field* heir = presenter.schema().Find(field.top().name());
-    if (heir == nullptr ||
-        (heir->number == field.top().number && !presenter.schema().FindPath(field.path))) {
-      ShowWholeField(*last, field, Golden(), event);
-    }
-    return absl::OkStatus();
-  };
+absl::StatusOr<FieldValues> EventMaker::Difference(const LogEntry& entry,
+                                                   const Presenter& presenter,
+                                                   std::optional<Golden>& after) {
+  const Schema& schema = presenter.schema();
+  FieldValues values;
+  ASSIGN_OR_RETURN(const std::vector<const Field*> dropped, Dropped(entry, schema));
+  for (const Field* field : dropped) values.AddWhole(*field, Golden());
   for (const Cell& cell : entry.diff.cells) {
-    if (const Field* field = presenter.schema().Find(cell.field)) {
-      ShowSingle(presenter, *field, cell.value, event);
-    } else {
-      RETURN_IF_ERROR(show_dropped(cell.field));
-    }
+    if (const Field* field = schema.Find(cell.field)) values.singles.push_back({field, cell.value});
   }
   const bool ends_too_much = EndsTooMuch(entry.diff);
-  std::optional<Record> after;
   for (const CollectionDiff& items : entry.diff.collections) {
-    const Field* field = presenter.schema().Find(items.field);
-    if (field == nullptr) {
-      RETURN_IF_ERROR(show_dropped(items.field));
-    } else if (ends_too_much || NeedsWholeCollection(entry, items, *field)) {
-      if (!after) {
-        ASSIGN_OR_RETURN(after, After(entry));
-      }
-      ShowWholeField(presenter, *field, after->golden, event);
-    } else {
-      ShowItemOps(presenter, items, event);
+    const Field* field = schema.Find(items.field);
+    if (field == nullptr) continue;
+    if (!ends_too_much && !NeedsWholeCollection(entry, items, *field, presenter.mask())) {
+      values.collections.push_back({.field = field, .ops = &items});
+      continue;
     }
+    if (!after) {
+      ASSIGN_OR_RETURN(after, Rebuild(entry));
+    }
+    values.AddWhole(*field, *after);
   }
+  return values;
+}
+
+absl::Status EventMaker::AppendFull(std::string& event, const Record& record) {
+  ASSIGN_OR_RETURN(Lens * lens, LensOf(txn_.head().model_version));
+  protozero::pbf_writer(event).add_message(v1::Event::kFullFieldNumber,
+                                           lens->encoder.Encode(record));
   return absl::OkStatus();
 }
 

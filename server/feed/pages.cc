@@ -10,6 +10,7 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "server/feed/event_maker.h"
+#include "server/feed/source_references.h"
 #include "server/feed/source_view.h"
 #include "server/hub/filters.h"
 #include "server/ledger/log_scan.h"
@@ -24,19 +25,43 @@ constexpr size_t kEntriesPerPage = 10'000;
 class Selection {
  public:
   Selection(Hub& hub, Transaction& txn, const v1::ChannelSettings& settings, Filter filter)
-      : txn_(txn), settings_(settings), filter_(std::move(filter)), maker_(hub, txn) {}
+      : hub_(hub), txn_(txn), settings_(settings), filter_(std::move(filter)), maker_(hub, txn) {}
 
-  // Returns whether the entry is for this consumer, and so has been added.
-  absl::StatusOr<bool> Add(const LogEntry& entry, Events& events) {
+  bool is_for_source() const { return !settings_.source().empty(); }
+
+  // Each gives the encoded event, or nothing if it is not for this consumer.
+  absl::StatusOr<std::string> EventOf(const LogEntry& entry) {
     ASSIGN_OR_RETURN(const Membership member, MembershipAround(entry));
-    if (!settings_.source().empty()) return AddForSource(entry, member, events);
+    if (is_for_source()) return EventForSource(entry, member);
     // Without a filter, changes to ended records are events too.
-    if (!member.before && !member.after && !settings_.filter().empty()) return false;
+    // With one, an end always is: the record may have passed before a tag was redefined.
+    const bool ends = entry.before == State::kActive && entry.after != State::kActive;
+    if (!member.before && !member.after && !ends && !settings_.filter().empty()) return "";
     const v1::Presence presence = !member.after   ? v1::PRESENCE_LEAVES
                                   : member.before ? v1::PRESENCE_STAYS
                                                   : v1::PRESENCE_ENTERS;
-    RETURN_IF_ERROR(maker_.Show(entry, presence, settings_.full(), *events.Add()));
-    return true;
+    return maker_.Encode(entry, presence, settings_.full());
+  }
+
+  absl::StatusOr<std::string> EventOf(const Outranked& write) {
+    txn_.Shelve();
+    ASSIGN_OR_RETURN(Record * today, txn_.Load(write.record));
+    // If the writer has moved since, its source hears of the whole of its new record.
+    const Entity* writer = today->Find(write.entity);
+    if (writer == nullptr || !writer->linked || writer->source != settings_.source() ||
+        !Passes(*today)) {
+      return "";
+    }
+    ASSIGN_OR_RETURN(const auto notice, NoticeFor(write, *writer, *today, maker_));
+    if (!notice) return "";
+    const LogEntry entry{.sequence = write.sequence,
+                         .record = write.record,
+                         .version = write.version,
+                         .time = write.time,
+                         .before = State::kActive,
+                         .after = State::kActive,
+                         .authorship = {Action::kWrite, writer->Name()}};
+    return EncodeNotice(entry, *notice, *today);
   }
 
  private:
@@ -51,21 +76,30 @@ class Selection {
     return Membership{Passes(before), Passes(after)};
   }
 
-  absl::StatusOr<bool> AddForSource(const LogEntry& entry, Membership member, Events& events) {
+  absl::StatusOr<std::string> EventForSource(const LogEntry& entry, Membership member) {
     txn_.Shelve();  // Lets go of the last record.
     ASSIGN_OR_RETURN(const Record* today, txn_.Load(entry.record));
     member.today = Passes(*today);
-    const std::optional<Notice> notice =
-        NoticeFor(settings_.source(), entry, member, txn_.schema(), *today);
+    ASSIGN_OR_RETURN(const auto notice,
+                     NoticeFor(settings_.source(), entry, member, *today, maker_));
     // Told twice of a record that it lacks, a source would make two.
-    if (!notice || (notice->ids.empty() && !offered_.insert(entry.record).second)) return false;
-    v1::Event& event = *events.Add();
-    event.mutable_source_ids()->Assign(notice->ids.begin(), notice->ids.end());
-    RETURN_IF_ERROR(
-        maker_.ShowToday(entry, notice->presence, settings_.full(), *today, notice->fields, event));
-    return true;
+    if (!notice || (notice->ids.empty() && !offered_.insert(entry.record).second)) return "";
+    return EncodeNotice(entry, *notice, *today);
   }
 
+  absl::StatusOr<std::string> EncodeNotice(const LogEntry& entry, const Notice& notice,
+                                           const Record& today) {
+    ASSIGN_OR_RETURN(
+        const std::string encoded,
+        maker_.EncodeToday(entry, notice.presence, settings_.full(), today, notice.fields));
+    v1::Event event;
+    if (!event.ParseFromString(encoded)) return absl::DataLossError("a stored value is not UTF-8");
+    event.mutable_source_ids()->Assign(notice.ids.begin(), notice.ids.end());
+    RETURN_IF_ERROR(UseSourcesOwnIds(hub_, txn_, settings_.source(), event));
+    return event.SerializeAsString();
+  }
+
+  Hub& hub_;
   Transaction& txn_;
   const v1::ChannelSettings& settings_;
   const Filter filter_;
@@ -87,19 +121,35 @@ absl::StatusOr<PageEnd> FillPage(Transaction& txn, Selection& selection, uint64_
   PageEnd end{.sequence = after, .caught_up = true};
   size_t entries = 0;
   size_t bytes = 0;
-  const auto take = [&](const LogEntry& entry) -> absl::StatusOr<bool> {
+  const auto take = [&](const auto& change) -> absl::StatusOr<bool> {
     end.caught_up = false;
-    if (std::cmp_equal(events.size(), limits.events) || entries++ == kEntriesPerPage) return false;
-    ASSIGN_OR_RETURN(const bool added, selection.Add(entry, events));
-    if (added) bytes += events.rbegin()->ByteSizeLong();
-    if (added && bytes > limits.bytes && events.size() > 1) {
-      events.RemoveLast();
-      return false;
-    }
-    end = {entry.sequence, /*caught_up=*/true, end.passed_over || !added};
+    if (events.size() == limits.events || entries++ == kEntriesPerPage) return false;
+    ASSIGN_OR_RETURN(std::string event, selection.EventOf(change));
+    bytes += event.size();
+    if (bytes > limits.bytes && !events.empty()) return false;
+    end = {change.sequence, /*caught_up=*/true, end.passed_over || event.empty()};
+    if (!event.empty()) events.push_back(std::move(event));
     return true;
   };
-  RETURN_IF_ERROR(ScanLog(*txn.base().snapshot, after, take));
+
+  // A source's channel has the outranked writes too, between the entries of the log.
+  std::vector<Outranked> outranked;
+  if (selection.is_for_source()) {
+    ASSIGN_OR_RETURN(outranked, OutrankedAfter(txn, after, kEntriesPerPage + 1));
+  }
+  auto next = outranked.cbegin();
+  const auto take_outranked = [&](uint64_t before) -> absl::Status {
+    for (; end.caught_up && next != outranked.end() && next->sequence < before; ++next) {
+      RETURN_IF_ERROR(take(*next).status());
+    }
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(
+      ScanLog(*txn.base().snapshot, after, [&](const LogEntry& entry) -> absl::StatusOr<bool> {
+        RETURN_IF_ERROR(take_outranked(entry.sequence));
+        return end.caught_up ? take(entry) : false;
+      }));
+  RETURN_IF_ERROR(take_outranked(UINT64_MAX));
   if (end.caught_up) end.sequence = txn.sequence();
   return end;
 }
@@ -128,8 +178,8 @@ absl::Status CheckSettings(Hub& hub, Transaction& txn, const v1::ChannelSettings
 absl::StatusOr<PageEnd> ReadPage(Hub& hub, Domain& domain, const v1::ChannelSettings& settings,
                                  uint64_t after, PageLimits limits, Events& events) {
   PageEnd end;
-  RETURN_IF_ERROR(domain.Read([&](Transaction& txn) -> absl::Status {
-    events.Clear();
+  RETURN_IF_ERROR(domain.Read(hub.caller(), [&](Transaction& txn) -> absl::Status {
+    events.clear();
     absl::StatusOr<Filter> filter = FilterOf(hub, txn, settings);
     if (absl::IsInvalidArgument(filter.status())) {
       return absl::FailedPreconditionError(

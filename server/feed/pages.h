@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "ingot/v1/feed_service.pb.h"
@@ -11,7 +13,8 @@
 
 namespace ingot {
 
-using Events = google::protobuf::RepeatedPtrField<v1::Event>;
+// Each an encoded v1::Event.
+using Events = std::vector<std::string>;
 
 // Gives an error once a call that reads on or waits should end.
 using CheckCaller = std::function<absl::Status()>;

@@ -4,7 +4,11 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
 #include "server/record/diff.h"
+#include "server/record/item_key.h"
 #include "server/record/sorted.h"
 #include "server/record/survive.h"
 
@@ -27,17 +31,83 @@ std::vector<const Field*> FieldsIn(const Schema& schema, const Diff& diff) {
   return fields;
 }
 
-// Where the record came out differently from what `writer` holds. A field in which it holds nothing
-// is no news to it, unless it has just `joined` or the write `changed` that field.
-std::vector<const Field*> Corrections(const Schema& schema, const Record& record,
-                                      const Entity& writer, bool joined,
-                                      const std::vector<const Field*>& changed) {
-  const Golden held = Compute(schema, {.number = writer.link.origin, .entities = {writer}});
-  std::vector<const Field*> fields = FieldsIn(schema, Compare(held, record.golden, {}));
+// Puts in the place of each reference the record that it leads to. Sources refer to one record by
+// different entities, and that is no difference to them.
+Golden ByRecords(const Presenter& presenter, Golden golden) {
+  const Schema& schema = presenter.schema();
+  const auto follow = [&](const Field& field, absl::string_view value) {
+    return field.is_reference() ? absl::StrCat(presenter.RecordOf(field, value))
+                                : std::string(value);
+  };
+  for (Cell& cell : golden.cells) cell.value = follow(schema[cell.field], cell.value);
+  for (Collection& collection : golden.collections) {
+    absl::flat_hash_set<std::string> keys;
+    for (Item& item : std::exchange(collection.items, {})) {
+      std::vector<std::string> parts;
+      for (const absl::string_view part : SplitKey(item.key)) {
+        parts.push_back(follow(*schema[collection.field].key[parts.size()], part));
+      }
+      item.key = JoinKey(parts);
+      for (Cell& cell : item.members) cell.value = follow(schema[cell.field], cell.value);
+      if (keys.insert(item.key).second) collection.items.push_back(std::move(item));
+    }
+  }
+  return golden;
+}
+
+std::vector<const Field*> FieldsThatDiffer(const Presenter& presenter, const Golden& a,
+                                           const Golden& b) {
+  const Schema& schema = presenter.schema();
+  return FieldsIn(schema, schema.references().empty()
+                              ? Compare(a, b, {})
+                              : Compare(ByRecords(presenter, a), ByRecords(presenter, b), {}));
+}
+
+absl::StatusOr<std::vector<const Field*>> FieldsChangedBy(const LogEntry& entry,
+                                                          const Presenter& presenter,
+                                                          EventMaker& maker) {
+  const Schema& schema = presenter.schema();
+  std::vector<const Field*> fields = FieldsIn(schema, entry.diff);
+  std::vector<const Field*> referring;
+  for (const Field* field : schema.references()) {
+    if (absl::c_linear_search(fields, &field->top())) referring.push_back(&field->top());
+  }
+  if (referring.empty()) return fields;
+  ASSIGN_OR_RETURN(const Record before, maker.Before(entry));
+  ASSIGN_OR_RETURN(const Record after, maker.After(entry));
+  const auto differing = FieldsThatDiffer(presenter, before.golden, after.golden);
   std::erase_if(fields, [&](const Field* field) {
-    return !joined && !held.Has(*field) && !absl::c_linear_search(changed, field);
+    return absl::c_linear_search(referring, field) && !absl::c_linear_search(differing, field);
   });
   return fields;
+}
+
+// A group comes whole, and a member that the model has dropped comes once more, cleared.
+absl::Status AddDroppedMembers(const LogEntry& entry, const Schema& schema, EventMaker& maker,
+                               std::vector<const Field*>& fields) {
+  ASSIGN_OR_RETURN(const std::vector<const Field*> dropped, maker.Dropped(entry, schema));
+  for (const Field* member : dropped) {
+    const Field* group = member->parent == nullptr ? nullptr : schema.Find(member->parent->name());
+    if (group != nullptr && group->is_group()) fields.insert(fields.end(), {member, group});
+  }
+  return absl::OkStatus();
+}
+
+// Where the record came out differently from what `writer` holds, of the fields that are `wanted`.
+std::vector<const Field*> Corrections(
+    const Presenter& presenter, const Record& record, const Entity& writer,
+    absl::FunctionRef<bool(const Field&, const Golden& held)> wanted) {
+  const Golden held =
+      Compute(presenter.schema(), {.number = writer.link.origin, .entities = {writer}});
+  std::vector<const Field*> fields = FieldsThatDiffer(presenter, held, record.golden);
+  std::erase_if(fields, [&](const Field* field) { return !wanted(*field, held); });
+  return fields;
+}
+
+std::optional<Notice> Staying(std::vector<std::string> ids, std::vector<const Field*> fields) {
+  if (fields.empty()) return std::nullopt;
+  SortUnique(fields);
+  return Notice{v1::PRESENCE_STAYS, std::move(ids), std::move(fields)};
 }
 
 // The part that one source has in a record and in a change to it.
@@ -70,8 +140,9 @@ Stake StakeOf(absl::string_view source, const LogEntry& entry, const Record& rec
 
 }  // namespace
 
-std::optional<Notice> NoticeFor(absl::string_view source, const LogEntry& entry, Membership member,
-                                const Schema& schema, const Record& today) {
+absl::StatusOr<std::optional<Notice>> NoticeFor(absl::string_view source, const LogEntry& entry,
+                                                Membership member, const Record& today,
+                                                EventMaker& maker) {
   // A later change has undone this one's coming or going, and will speak for itself.
   if (member.after != member.today) return std::nullopt;
   const Stake stake = StakeOf(source, entry, today);
@@ -83,23 +154,38 @@ std::optional<Notice> NoticeFor(absl::string_view source, const LogEntry& entry,
   }
   if (stake.ids.empty()) {
     // What a source has deleted is offered again only if it has come back since.
-    const bool is_wanted =
-        stake.deleted == kNever || (!member.before && entry.time > stake.deleted);
+    const bool came_back = !member.before && entry.before != State::kMerged;
+    const bool is_wanted = stake.deleted == kNever || (came_back && entry.time > stake.deleted);
     return is_wanted ? std::optional(Notice{v1::PRESENCE_ENTERS}) : std::nullopt;
   }
-
-  std::vector<const Field*> fields = FieldsIn(schema, entry.diff);
-  if (stake.writer != nullptr) {
-    // The source's other entities of the record have still to hear of the change.
-    const std::vector<const Field*> changed = fields;
-    fields = Corrections(schema, today, *stake.writer, stake.joined, changed);
-    if (stake.ids.size() > 1) fields.insert(fields.end(), changed.begin(), changed.end());
-    SortUnique(fields);
-  } else if (!member.before || was_brought_in) {
+  const bool joined_itself = stake.writer != nullptr && stake.joined;
+  if (!joined_itself && (!member.before || was_brought_in)) {
     return Notice{v1::PRESENCE_ENTERS, stake.ids};
   }
-  if (fields.empty()) return std::nullopt;
-  return Notice{v1::PRESENCE_STAYS, stake.ids, std::move(fields)};
+
+  ASSIGN_OR_RETURN(const Presenter* presenter, maker.TodaysPresenter());
+  ASSIGN_OR_RETURN(std::vector<const Field*> changed, FieldsChangedBy(entry, *presenter, maker));
+  if (stake.writer == nullptr) {
+    RETURN_IF_ERROR(AddDroppedMembers(entry, presenter->schema(), maker, changed));
+    return Staying(stake.ids, std::move(changed));
+  }
+  // A field in which it holds nothing is no news to it, unless it has just joined or that changed.
+  std::vector<const Field*> fields =
+      Corrections(*presenter, today, *stake.writer, [&](const Field& field, const Golden& held) {
+        return stake.joined || held.Has(field) || absl::c_linear_search(changed, &field);
+      });
+  // The source's other entities of the record have still to hear of the change.
+  if (stake.ids.size() > 1) fields.insert(fields.end(), changed.begin(), changed.end());
+  return Staying(stake.ids, std::move(fields));
+}
+
+absl::StatusOr<std::optional<Notice>> NoticeFor(const Outranked& write, const Entity& writer,
+                                                const Record& today, EventMaker& maker) {
+  ASSIGN_OR_RETURN(const Presenter* presenter, maker.TodaysPresenter());
+  const auto was_written = [&](const Field& field, const Golden& /*held*/) {
+    return absl::c_linear_search(write.fields, field.number);
+  };
+  return Staying({writer.id}, Corrections(*presenter, today, writer, was_written));
 }
 
 }  // namespace ingot

@@ -8,11 +8,12 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "ingot/v1/feed_service.pb.h"
+#include "server/feed/event_maker.h"
+#include "server/hub/outranked.h"
 #include "server/ledger/log.h"
-#include "server/model/schema.h"
-#include "server/record/record.h"
 
 namespace ingot {
 
@@ -26,11 +27,14 @@ struct Membership {
 struct Notice {
   v1::Presence presence = v1::PRESENCE_UNSPECIFIED;
   std::vector<std::string> ids;      // The source's.
-  std::vector<const Field*> fields;  // Of the model, for a record that stays.
+  std::vector<const Field*> fields;  // For a record that stays. See EventMaker::EncodeToday.
 };
 
-// None if the source need not hear of `entry`. `today` is its record, under `schema`.
-std::optional<Notice> NoticeFor(absl::string_view source, const LogEntry& entry, Membership member,
-                                const Schema& schema, const Record& today);
+// Each gives none if the source need not hear of the change. `today` is its record.
+absl::StatusOr<std::optional<Notice>> NoticeFor(absl::string_view source, const LogEntry& entry,
+                                                Membership member, const Record& today,
+                                                EventMaker& maker);
+absl::StatusOr<std::optional<Notice>> NoticeFor(const Outranked& write, const Entity& writer,
+                                                const Record& today, EventMaker& maker);
 
 }  // namespace ingot

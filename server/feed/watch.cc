@@ -2,10 +2,11 @@
 
 #include <chrono>
 #include <cstdint>
+#include <utility>
 
 #include "base/limits.h"
 #include "base/status_macros.h"
-#include "google/protobuf/arena.h"
+#include "server/hub/record_encoder.h"
 
 namespace ingot {
 namespace {
@@ -18,20 +19,24 @@ constexpr PageLimits kWatchMessage = {SIZE_MAX, limits::kStreamBytes};
 absl::Status Watch(Hub& hub, const v1::WatchRequest& request, const CheckCaller& check_caller,
                    absl::FunctionRef<absl::Status(const v1::WatchResponse&)> send) {
   ASSIGN_OR_RETURN(Domain * domain, hub.Find(request.domain()));
-  RETURN_IF_ERROR(domain->Read(
-      [&](Transaction& txn) { return CheckSequence(txn, "after", request.after()).status(); }));
+  RETURN_IF_ERROR(hub.Read(request.domain(), [&](Transaction& txn) {
+    return CheckSequence(txn, "after", request.after()).status();
+  }));
   v1::ChannelSettings settings;
   settings.set_full(request.full());
 
   std::chrono::steady_clock::time_point mark_due;
   for (uint64_t after = request.after();;) {
     RETURN_IF_ERROR(check_caller());
-    google::protobuf::Arena arena;
-    auto& message = *google::protobuf::Arena::CreateMessage<v1::WatchResponse>(&arena);
-    ASSIGN_OR_RETURN(const PageEnd end, ReadPage(hub, *domain, settings, after, kWatchMessage,
-                                                 *message.mutable_events()));
+    Events events;
+    ASSIGN_OR_RETURN(const PageEnd end,
+                     ReadPage(hub, *domain, settings, after, kWatchMessage, events));
     after = end.sequence;
-    if (!message.events().empty() || std::chrono::steady_clock::now() >= mark_due) {
+    if (!events.empty() || std::chrono::steady_clock::now() >= mark_due) {
+      v1::WatchResponse message;
+      for (std::string& event : events) {
+        AddEncoded(message, v1::WatchResponse::kEventsFieldNumber, std::move(event));
+      }
       message.set_sequence(static_cast<int64_t>(after));
       message.set_caught_up(end.caught_up);
       RETURN_IF_ERROR(send(message));

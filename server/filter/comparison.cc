@@ -1,8 +1,10 @@
 #include "server/filter/comparison.h"
 
+#include <functional>
 #include <optional>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -66,6 +68,10 @@ absl::Status SetFieldOperands(const Schema& schema, bool has, std::string value,
     if (!TakesPatterns(field)) return Refusal(field.path, " is no text, so takes no *");
     condition.op = Condition::Op::kPattern;
     condition.operands = absl::StrSplit(PatternForm(field, value), kWildcard);
+    if (absl::c_all_of(condition.operands, std::mem_fn(&std::string::empty))) {
+      return Refusal("nothing in this counts in a ", field.path, "; for any value, use ",
+                     field.path, ":*");
+    }
   } else if (field.is_reference()) {
     if (condition.op != Condition::Op::kEqual) return Refusal("references have no order");
     ASSIGN_OR_RETURN(const Referent target, Resolve(resolve, field.target, value));

@@ -17,8 +17,9 @@ namespace ingot {
 namespace {
 
 // In the order of Action.
-constexpr std::array kActionNames = {"write",   "delete", "apply", "resolve", "edit",  "merge",
-                                     "unmerge", "unlink", "end",   "restore", "rekey", "rematch"};
+constexpr std::array kActionNames = {"write", "delete",  "apply",  "resolve", "edit",
+                                     "merge", "unmerge", "unlink", "end",     "restore",
+                                     "rekey", "rematch", "erase",  "prune"};
 
 v1::ChangeKind KindOf(const LogEntry& entry) {
   if (entry.before == State::kUnborn) return v1::CHANGE_KIND_CREATED;
@@ -104,13 +105,11 @@ void ShowBeginnings(const Beginnings& began, const Presenter& presenter, const G
   for (const Collection& collection : golden.collections) {
     const Field& field = presenter.schema()[collection.field];
     v1::ItemStarts& starts = (*out.mutable_began())[field.name()];
-    absl::flat_hash_set<std::string> targets;
+    absl::flat_hash_set<RecordNumber> targets;
     for (const Item& item : collection.items) {
-      if (field.is_reference()) {
-        // References to two entities of one record are shown as one item.
-        v1::Value target;
-        presenter.Show(field, item.key, target);
-        if (!targets.insert(target.text()).second) continue;
+      // References to two entities of one record are shown as one item.
+      if (field.is_reference() && !targets.insert(presenter.RecordOf(field, item.key)).second) {
+        continue;
       }
       *starts.add_start_times() = ShowTime(began.at({field.number, item.key}));
     }
@@ -126,6 +125,7 @@ void ShowChange(const Transaction& txn, const LogEntry& entry, const Golden& bef
   *change.mutable_commit_time() = ShowTime(entry.time);
   change.set_kind(KindOf(entry));
   change.set_by(entry.authorship.by);
+  change.set_caller(entry.authorship.caller);
   change.set_action(kActionNames.at(static_cast<size_t>(entry.authorship.action)));
   change.set_reason(entry.authorship.reason);
   if (entry.authorship.other != 0) change.set_other_record(IdOf(txn, entry.authorship.other));

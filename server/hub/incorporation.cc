@@ -8,6 +8,7 @@
 #include "base/status_macros.h"
 #include "server/hub/named_record.h"
 #include "server/hub/objections.h"
+#include "server/hub/outranked.h"
 #include "server/hub/quarantine.h"
 #include "server/hub/recompute.h"
 #include "server/hub/reviews.h"
@@ -18,6 +19,9 @@
 
 namespace ingot {
 namespace {
+
+// As `expected_version`: the entity must be linked already.
+constexpr int64_t kAnyVersion = -1;
 
 Result ResultOn(const Record* record, v1::Outcome outcome, std::string notice = "") {
   if (record == nullptr || record->version == 0)
@@ -93,7 +97,8 @@ class Incorporation {
       entity = std::move(before);
       return RefusedOn(&record, *std::move(problem));
     }
-    txn_.Revise(record, std::move(after), std::move(diff), Author());
+    const bool made_version = txn_.Revise(record, std::move(after), std::move(diff), Author());
+    NoteIfOutranked(txn_, record, before, entity, made_version);
     if (SameValues(before, entity,
                    [&](FieldNumber field) { return txn_.model()->Matches(field); })) {
       return ResultOn(&record, v1::OUTCOME_UPDATED);
@@ -322,6 +327,10 @@ class Incorporation {
   // Small parts.
 
   std::optional<Result> Conflict(const Record* record) const {
+    if (conditions_.expected_version == kAnyVersion) {
+      if (known_.linked()) return std::nullopt;
+      return ResultOn(nullptr, v1::OUTCOME_CONFLICT, "the entity has no record");
+    }
     const int64_t version = record == nullptr ? 0 : record->version;
     if (conditions_.expected_version.value_or(version) == version) return std::nullopt;
     return ResultOn(record, v1::OUTCOME_CONFLICT,

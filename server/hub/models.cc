@@ -8,6 +8,7 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "server/filter/filter.h"
+#include "server/hub/mask.h"
 #include "server/hub/migration.h"
 #include "server/model/check.h"
 #include "server/model/difference.h"
@@ -93,7 +94,7 @@ absl::Status ApplyModel(Hub& hub, const v1::ApplyModelRequest& request,
   }
   ASSIGN_OR_RETURN(Domain * domain, hub.FindOrCreate(name));
   const auto apply = [&](Transaction& txn) { return Apply(hub, txn, request, response); };
-  return request.dry_run() ? domain->Read(apply) : domain->Write(apply);
+  return request.dry_run() ? domain->Read(hub.caller(), apply) : domain->Write(hub.caller(), apply);
 }
 
 absl::Status GetModel(Hub& hub, const v1::GetModelRequest& request,
@@ -101,7 +102,8 @@ absl::Status GetModel(Hub& hub, const v1::GetModelRequest& request,
   return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
     const int64_t version = request.version() == 0 ? txn.head().model_version : request.version();
     ASSIGN_OR_RETURN(const auto model, txn.ledger().ModelAt(txn.base(), version));
-    *response.mutable_model() = model->schema->model();
+    ASSIGN_OR_RETURN(const Mask mask, Mask::For(txn, *model->schema));
+    *response.mutable_model() = mask.Show(*model->schema);
     return absl::OkStatus();
   });
 }
@@ -109,8 +111,10 @@ absl::Status GetModel(Hub& hub, const v1::GetModelRequest& request,
 absl::Status ListModels(Hub& hub, const v1::ListModelsRequest&, v1::ListModelsResponse& response) {
   for (Domain* domain : hub.domains()) {
     const std::shared_ptr<const View> view = domain->ledger().view();
+    if (hub.caller().In(view->model->schema->domain()).role == Role::kNone) continue;
     v1::DomainSummary& summary = *response.add_domains();
-    *summary.mutable_model() = view->model->schema->model();
+    const Schema& schema = *view->model->schema;
+    *summary.mutable_model() = Mask::ForToday(hub.caller(), schema).Show(schema);
     summary.set_records(view->head.active_records);
     summary.set_entities(view->head.linked_entities);
     summary.set_quarantined(view->head.quarantined);

@@ -27,7 +27,8 @@ MaybeProblem Objections::ToChange(const Record& record, const Entity& entity, co
 absl::StatusOr<MaybeProblem> Objections::ToLeaving(Hub& hub, const Record& record) const {
   MaybeProblem problem = NeedsApproval(v1::APPROVAL_DELETE);
   if (problem || approved_ || !record.active() || record.golden.links.size() > 1) return problem;
-  ASSIGN_OR_RETURN(const auto referrer, FindReferrer(hub, txn_, record));
+  // Any reader of the domain may come to see the problem.
+  ASSIGN_OR_RETURN(const auto referrer, FindReferrer(hub, txn_, record, Caller()));
   if (referrer) {
     problem = About(v1::CAUSE_REQUIRES_APPROVAL,
                     absl::StrCat("is the last entity of a record that ", *referrer,

@@ -1,6 +1,5 @@
 #include "server/hub/presenter.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -14,18 +13,6 @@
 #include "server/record/item_key.h"
 
 namespace ingot {
-namespace {
-
-// References to two entities of one record are shown alike.
-void DropRepeats(google::protobuf::RepeatedPtrField<v1::Item>& references) {
-  absl::flat_hash_set<std::string> seen;
-  const auto repeats = [&](const v1::Item& item) {
-    return !seen.insert(item.value().text()).second;
-  };
-  references.erase(std::remove_if(references.begin(), references.end(), repeats), references.end());
-}
-
-}  // namespace
 
 absl::StatusOr<Presenter> Presenter::For(Hub& hub, Transaction& txn,
                                          std::shared_ptr<const CompiledModel> model) {
@@ -37,6 +24,8 @@ absl::StatusOr<Presenter> Presenter::For(Hub& hub, Transaction& txn,
     ASSIGN_OR_RETURN(const Index* index, ledger.LoadIndex());
     presenter.targets_[field->target] = {&ledger, &ledger == &txn.ledger() ? nullptr : index};
   }
+  ASSIGN_OR_RETURN(presenter.mask_, Mask::For(txn, presenter.schema()));
+  ASSIGN_OR_RETURN(presenter.tags_, CompileTags(hub, txn, presenter.schema()));
   return presenter;
 }
 
@@ -46,6 +35,10 @@ void Presenter::ShowLinks(const Record& record, v1::Record& out) const {
   out.set_state(record.active() ? v1::RECORD_STATE_ACTIVE : v1::RECORD_STATE_ENDED);
   out.mutable_links()->Assign(record.golden.links.begin(), record.golden.links.end());
   out.mutable_update_time()->CopyFrom(ShowTime(record.update_time));
+  out.clear_tags();
+  for (const CompiledTag& tag : tags_) {
+    if (tag.IsOn(record)) out.add_tags(tag.name);
+  }
 }
 
 void Presenter::Show(const Record& record, v1::Record& out) const {
@@ -63,10 +56,16 @@ void Presenter::ShowFields(const Golden& golden, v1::Record& out) const {
         field.parent == nullptr ? value : (*value.mutable_group()->mutable_fields())[field.name()]);
   }
   for (const Collection& collection : golden.collections) {
-    const Field& field = schema()[collection.field];
-    v1::Collection& items = *fields[field.name()].mutable_collection();
-    for (const Item& item : collection.items) Show(field, item, *items.add_items());
-    if (field.is_reference()) DropRepeats(*items.mutable_items());
+    Show(collection, *fields[schema()[collection.field].name()].mutable_collection());
+  }
+}
+
+void Presenter::Show(const Collection& collection, v1::Collection& out) const {
+  const Field& field = schema()[collection.field];
+  absl::flat_hash_set<RecordNumber> targets;
+  for (const Item& item : collection.items) {
+    if (field.is_reference() && !targets.insert(RecordOf(field, item.key)).second) continue;
+    Show(field, item, *out.add_items());
   }
 }
 
@@ -76,11 +75,15 @@ void Presenter::ShowBriefly(const Record& record, v1::Record& out) const {
 }
 
 void Presenter::Show(const Field& field, const std::string& value, v1::Value& out) const {
+  if (mask_.Hides(field)) return out.set_masked(true);
   if (!field.is_reference()) return ToValue(field.type, value, out);
-  const auto [ledger, index] = targets_.at(field.target);
+  out.set_text(FormatRecordId(targets_.at(field.target).ledger->hasher(), RecordOf(field, value)));
+}
+
+RecordNumber Presenter::RecordOf(const Field& reference, absl::string_view value) const {
+  const Index* index = targets_.at(reference.target).index;
   const EntityNumber entity = TargetNumber(value);
-  const RecordNumber record = index ? index->RecordOf(entity) : txn_->index().RecordOf(entity);
-  out.set_text(FormatRecordId(ledger->hasher(), record));
+  return index != nullptr ? index->RecordOf(entity) : txn_->index().RecordOf(entity);
 }
 
 void Presenter::Show(const Field& collection, const Item& item, v1::Item& out) const {

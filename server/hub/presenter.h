@@ -8,13 +8,16 @@
 #include "google/protobuf/timestamp.pb.h"
 #include "ingot/v1/entity.pb.h"
 #include "ingot/v1/record.pb.h"
+#include "server/hub/filters.h"
 #include "server/hub/hub.h"
+#include "server/hub/mask.h"
 #include "server/ledger/transaction.h"
 #include "server/model/problem.h"
 
 namespace ingot {
 
-// Shows values under one version of the model. Not thread-safe.
+// Shows values under one version of the model, masked for the transaction's caller. Not
+// thread-safe.
 class Presenter {
  public:
   // `model` is the transaction's if null. Loads the index of each domain that it refers to.
@@ -25,6 +28,7 @@ class Presenter {
   explicit Presenter(std::shared_ptr<const CompiledModel> model) : model_(std::move(model)) {}
 
   const Schema& schema() const { return *model_->schema; }
+  const Mask& mask() const { return mask_; }
 
   void Show(const Record& record, v1::Record& out) const;
   void ShowFields(const Golden& golden, v1::Record& out) const;
@@ -36,6 +40,11 @@ class Presenter {
   // A reference is shown as the id of the record that its target is in today.
   void Show(const Field& field, const std::string& value, v1::Value& out) const;
   void Show(const Field& collection, const Item& item, v1::Item& out) const;
+  // References to two entities of one record are one item.
+  void Show(const Collection& collection, v1::Collection& out) const;
+
+  // The record that the target of a reference is in today.
+  RecordNumber RecordOf(const Field& reference, absl::string_view value) const;
 
  private:
   struct Target {
@@ -49,6 +58,8 @@ class Presenter {
   Transaction* txn_ = nullptr;
   std::shared_ptr<const CompiledModel> model_;
   absl::flat_hash_map<std::string, Target> targets_;
+  Mask mask_;
+  std::vector<CompiledTag> tags_;
 };
 
 // Presenter::Show for one record.

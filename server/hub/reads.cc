@@ -1,19 +1,15 @@
 #include "server/hub/reads.h"
 
-#include <google/protobuf/unknown_field_set.h>
-
 #include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
-#include "server/hub/filters.h"
 #include "server/hub/history.h"
 #include "server/hub/lookup.h"
 #include "server/hub/past.h"
 #include "server/hub/presenter.h"
-#include "server/hub/record_encoder.h"
 
 namespace ingot {
 namespace {
@@ -97,41 +93,6 @@ absl::Status ListRecords(Hub& hub, const v1::ListRecordsRequest& request,
       budget.Spend(ShownBytes(txn.schema(), record.golden));
       return true;
     });
-  });
-}
-
-absl::Status ExportRecords(Hub& hub, const v1::ExportRecordsRequest& request,
-                           Sender<v1::ExportRecordsResponse> send) {
-  return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
-    ASSIGN_OR_RETURN(const Vantage vantage, Vantage::Of(txn, request));
-    const Schema& schema = vantage.schema();
-    ASSIGN_OR_RETURN(const Filter filter, CompileFilter(hub, txn, schema, request.filter()));
-    const bool ended_too = request.include_ended() || filter.names_state();
-    ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn, vantage.model()));
-    RecordEncoder encoder(presenter);
-    v1::ExportRecordsResponse message;
-    message.set_sequence(vantage.sequence());
-    *message.mutable_model() = schema.model();
-    size_t bytes = message.ByteSizeLong();
-    // An unknown field is sent as it is, which lets encoded records into the message.
-    auto& encoded = *v1::ExportRecordsResponse::GetReflection()->MutableUnknownFields(&message);
-
-    const auto add = [&](const Record& record) -> absl::StatusOr<bool> {
-      if (!(record.active() || ended_too) || !filter.Matches(record)) return true;
-      if (bytes >= limits::kStreamBytes) {
-        RETURN_IF_ERROR(send(message));
-        message.clear_model();
-        encoded.Clear();
-        bytes = 0;
-      }
-      const std::string& shown =
-          request.links_only() ? encoder.EncodeLinks(record) : encoder.Encode(record);
-      encoded.AddLengthDelimited(v1::ExportRecordsResponse::kRecordsFieldNumber, shown);
-      bytes += shown.size();
-      return true;
-    };
-    RETURN_IF_ERROR(vantage.Scan(0, add));
-    return send(message);
   });
 }
 

@@ -18,9 +18,6 @@ absl::Status BatchGetRecords(Hub& hub, const v1::BatchGetRecordsRequest& request
                              v1::BatchGetRecordsResponse& response);
 absl::Status ListRecords(Hub& hub, const v1::ListRecordsRequest& request,
                          v1::ListRecordsResponse& response);
-// The records are already encoded, so they show only once a message has been sent and parsed.
-absl::Status ExportRecords(Hub& hub, const v1::ExportRecordsRequest& request,
-                           Sender<v1::ExportRecordsResponse> send);
 absl::Status GetHistory(Hub& hub, const v1::GetHistoryRequest& request,
                         Sender<v1::GetHistoryResponse> send);
 

@@ -1,6 +1,11 @@
 #include "server/hub/record_encoder.h"
 
+#include <google/protobuf/unknown_field_set.h>
+
+#include <utility>
+
 #include "absl/algorithm/container.h"
+#include "absl/container/inlined_vector.h"
 #include "server/record/item_key.h"
 
 namespace ingot {
@@ -10,13 +15,46 @@ namespace {
 constexpr int kMapKey = 1;
 constexpr int kMapValue = 2;
 
-bool IsShownAsStored(const Field& field) {
-  return field.type == v1::FIELD_TYPE_TEXT || field.type == v1::FIELD_TYPE_CODE ||
-         field.type == v1::FIELD_TYPE_EMAIL || field.type == v1::FIELD_TYPE_PHONE ||
-         field.type == v1::FIELD_TYPE_ENUM;
+// The member of Value that holds a field's values just as they are stored, or 0.
+int TagAsStored(const Field& field) {
+  switch (field.type) {
+    case v1::FIELD_TYPE_TEXT:
+    case v1::FIELD_TYPE_CODE:
+    case v1::FIELD_TYPE_EMAIL:
+    case v1::FIELD_TYPE_PHONE:
+    case v1::FIELD_TYPE_ENUM:
+      return v1::Value::kTextFieldNumber;
+    case v1::FIELD_TYPE_DECIMAL:
+      return v1::Value::kDecimalFieldNumber;
+    case v1::FIELD_TYPE_DATE:
+      return v1::Value::kDateFieldNumber;
+    default:
+      return 0;
+  }
 }
 
 }  // namespace
+
+FieldValues FieldValues::Of(const Schema& schema, const Golden& golden) {
+  FieldValues values;
+  values.singles.reserve(golden.cells.size());
+  for (const Cell& cell : golden.cells) values.singles.push_back({&schema[cell.field], cell.value});
+  for (const Collection& each : golden.collections) {
+    values.collections.push_back({&schema[each.field], &each});
+  }
+  return values;
+}
+
+void FieldValues::AddWhole(const Field& field, const Golden& golden) {
+  if (field.is_group()) {
+    for (const Field* member : field.members) AddWhole(*member, golden);
+  } else if (field.is_collection()) {
+    collections.push_back({&field, golden.FindCollection(field.number)});
+  } else {
+    const Cell* cell = golden.FindCell(field.number);
+    singles.push_back({&field, cell == nullptr ? absl::string_view() : cell->value});
+  }
+}
 
 const std::string& RecordEncoder::EncodeLinks(const Record& record) {
   presenter_.ShowLinks(record, heading_);
@@ -25,36 +63,31 @@ const std::string& RecordEncoder::EncodeLinks(const Record& record) {
 }
 
 const std::string& RecordEncoder::Encode(const Record& record) {
-  const Schema& schema = presenter_.schema();
-  const Golden& golden = record.golden;
-  // The presenter alone knows which items of references are repeats.
-  if (absl::c_any_of(golden.collections,
-                     [&](const Collection& each) { return schema[each.field].is_reference(); })) {
-    v1::Record shown;
-    presenter_.Show(record, shown);
-    shown.SerializeToString(&bytes_);
-    return bytes_;
-  }
   EncodeLinks(record);
-  Writer out(bytes_);
-  absl::InlinedVector<const Field*, 4> groups;
-  for (const Cell& cell : golden.cells) {
-    const Field& field = schema[cell.field];
-    if (field.parent == nullptr) {
-      AddNamed(out, v1::Record::kFieldsFieldNumber, field, cell.value);
-    } else if (!absl::c_linear_search(groups, field.parent)) {
-      groups.push_back(field.parent);
-      AddGroup(out, *field.parent, golden);
-    }
-  }
-  for (const Collection& each : golden.collections) AddCollection(out, schema[each.field], each);
+  AppendFields(bytes_, v1::Record::kFieldsFieldNumber,
+               FieldValues::Of(presenter_.schema(), record.golden));
   return bytes_;
 }
 
+void RecordEncoder::AppendFields(std::string& message, int tag, const FieldValues& values) {
+  Writer out(message);
+  absl::InlinedVector<absl::string_view, 4> groups;
+  for (const auto& [field, value] : values.singles) {
+    if (field->parent == nullptr) {
+      AddNamed(out, tag, *field, value);
+    } else if (const std::string& name = field->parent->name();
+               !absl::c_linear_search(groups, name)) {
+      groups.push_back(name);
+      AddGroup(out, tag, name, values);
+    }
+  }
+  for (const FieldValues::Items& items : values.collections) AddCollection(out, tag, items);
+}
+
 void RecordEncoder::AddScalar(Writer& out, int tag, const Field& field, absl::string_view text) {
-  if (IsShownAsStored(field)) {
-    Writer(out, tag).add_string(v1::Value::kTextFieldNumber, text.data(), text.size());
-    return;
+  if (text.empty()) return Writer(out, tag).add_enum(v1::Value::kNullFieldNumber, 0);
+  if (const int kind = TagAsStored(field); kind != 0 && !presenter_.mask().Hides(field)) {
+    return Writer(out, tag).add_string(kind, text.data(), text.size());
   }
   presenter_.Show(field, std::string(text), value_);
   value_.SerializeToString(&value_bytes_);
@@ -67,37 +100,62 @@ void RecordEncoder::AddNamed(Writer& out, int tag, const Field& field, absl::str
   AddScalar(entry, kMapValue, field, text);
 }
 
-void RecordEncoder::AddGroup(Writer& out, const Field& group, const Golden& golden) {
-  Writer entry(out, v1::Record::kFieldsFieldNumber);
-  entry.add_string(kMapKey, group.name());
+void RecordEncoder::AddGroup(Writer& out, int tag, const std::string& name,
+                             const FieldValues& values) {
+  Writer entry(out, tag);
+  entry.add_string(kMapKey, name);
   Writer value(entry, kMapValue);
   Writer members(value, v1::Value::kGroupFieldNumber);
-  for (const Field* member : group.members) {
-    if (const Cell* cell = golden.FindCell(member->number)) {
-      AddNamed(members, v1::Group::kFieldsFieldNumber, *member, cell->value);
+  for (const auto& [field, text] : values.singles) {
+    if (field->parent != nullptr && field->parent->name() == name) {
+      AddNamed(members, v1::Group::kFieldsFieldNumber, *field, text);
     }
   }
 }
 
-void RecordEncoder::AddCollection(Writer& out, const Field& field, const Collection& collection) {
-  Writer entry(out, v1::Record::kFieldsFieldNumber);
+void RecordEncoder::AddCollection(Writer& out, int tag, const FieldValues::Items& items) {
+  const Field& field = *items.field;
+  Writer entry(out, tag);
   entry.add_string(kMapKey, field.name());
   Writer value(entry, kMapValue);
-  Writer items(value, v1::Value::kCollectionFieldNumber);
-  for (const Item& each : collection.items) {
-    Writer item(items, v1::Collection::kItemsFieldNumber);
-    if (field.members.empty()) {
-      AddScalar(item, v1::Item::kValueFieldNumber, field, each.key);
-      continue;
-    }
-    const auto parts = SplitKey(each.key);
-    for (size_t i = 0; i < parts.size(); ++i) {
-      AddNamed(item, v1::Item::kFieldsFieldNumber, *field.key[i], parts[i]);
-    }
-    for (const Cell& cell : each.members) {
-      AddNamed(item, v1::Item::kFieldsFieldNumber, presenter_.schema()[cell.field], cell.value);
-    }
+  // A Writer leaves out an empty message, and the presenter knows which references are repeats.
+  if (items.ops == nullptr && (items.whole == nullptr || field.is_reference())) {
+    v1::Collection shown;
+    if (items.whole != nullptr) presenter_.Show(*items.whole, shown);
+    return value.add_message(v1::Value::kCollectionFieldNumber, shown.SerializeAsString());
   }
+  Writer list(value, v1::Value::kCollectionFieldNumber);
+  if (items.ops == nullptr) {
+    for (const Item& item : items.whole->items) {
+      AddItem(list, v1::COLLECTION_OP_UNSPECIFIED, field, item.key, item.members);
+    }
+    return;
+  }
+  for (const std::string& key : items.ops->ended) {
+    AddItem(list, v1::COLLECTION_OP_DELETE, field, key, {});
+  }
+  for (const Item& item : items.ops->put) {
+    AddItem(list, v1::COLLECTION_OP_UPSERT, field, item.key, item.members);
+  }
+}
+
+void RecordEncoder::AddItem(Writer& out, v1::CollectionOp op, const Field& field,
+                            absl::string_view key, absl::Span<const Cell> members) {
+  Writer item(out, v1::Collection::kItemsFieldNumber);
+  if (op != v1::COLLECTION_OP_UNSPECIFIED) item.add_enum(v1::Item::kOpFieldNumber, op);
+  if (field.members.empty()) return AddScalar(item, v1::Item::kValueFieldNumber, field, key);
+  const auto parts = SplitKey(key);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    AddNamed(item, v1::Item::kFieldsFieldNumber, *field.key[i], parts[i]);
+  }
+  for (const Cell& cell : members) {
+    AddNamed(item, v1::Item::kFieldsFieldNumber, presenter_.schema()[cell.field], cell.value);
+  }
+}
+
+void AddEncoded(google::protobuf::Message& message, int tag, std::string encoded) {
+  *message.GetReflection()->MutableUnknownFields(&message)->AddLengthDelimited(tag) =
+      std::move(encoded);
 }
 
 }  // namespace ingot

@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "server/hub/mask.h"
 #include "server/record/item_key.h"
 #include "server/record/read_field.h"
 #include "server/record/sorted.h"
@@ -83,6 +84,14 @@ absl::Status InDomain(Hub& hub, Transaction& txn, const std::string& domain,
   return domain == txn.schema().domain() ? work(txn) : hub.Read(domain, work);
 }
 
+absl::Status AllowLookUpIn(const Transaction& txn, const std::string& domain) {
+  if (domain == txn.schema().domain() || txn.caller().In(domain).role != Role::kNone) {
+    return absl::OkStatus();
+  }
+  return absl::PermissionDeniedError(
+      absl::StrCat("to look up a record of ", domain, " takes a role in that domain"));
+}
+
 absl::StatusOr<EntityNumber> FindTarget(Hub& hub, Transaction& txn, const EntityName& name) {
   EntityNumber number = 0;
   RETURN_IF_ERROR(InDomain(hub, txn, name.domain, [&](Transaction& there) -> absl::Status {
@@ -141,7 +150,8 @@ std::vector<std::string> DomainsReferringTo(const Hub& hub, const std::string& d
 }
 
 absl::StatusOr<std::optional<std::string>> FindReferrer(Hub& hub, Transaction& txn,
-                                                        const Record& target) {
+                                                        const Record& target,
+                                                        const Caller& audience) {
   const std::string& domain = txn.schema().domain();
   std::optional<std::string> described;
   const auto look = [&](Transaction& there) -> absl::Status {
@@ -150,8 +160,15 @@ absl::StatusOr<std::optional<std::string>> FindReferrer(Hub& hub, Transaction& t
       ASSIGN_OR_RETURN(const Record* referrer, there.Load(numbers[i]));
       const auto fields = FieldsReferringTo(there.schema(), *referrer, domain, target);
       if (referrer == &target || fields.empty()) continue;
-      described = absl::StrCat(fields.front()->path, " of ", there.schema().domain(), " ",
-                               referrer->golden.links.front());
+      const Schema& schema = there.schema();
+      if (schema.domain() != domain && audience.In(schema.domain()).role == Role::kNone) {
+        described = "a record of another domain";
+      } else if (Mask::ForToday(audience, schema).Hides(*fields.front())) {
+        described = "another record";
+      } else {
+        described = absl::StrCat(fields.front()->path, " of ", schema.domain(), " ",
+                                 referrer->golden.links.front());
+      }
     }
     return absl::OkStatus();
   };

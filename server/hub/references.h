@@ -38,6 +38,9 @@ EntityNumber TargetNumber(absl::string_view value);
 absl::Status InDomain(Hub& hub, Transaction& txn, const std::string& domain,
                       absl::FunctionRef<absl::Status(Transaction&)> work);
 
+// PermissionDenied if the caller has no role in `domain`, into which `txn`'s refers.
+absl::Status AllowLookUpIn(const Transaction& txn, const std::string& domain);
+
 // The number of an entity that has a record or had one, or 0.
 absl::StatusOr<EntityNumber> FindTarget(Hub& hub, Transaction& txn, const EntityName& name);
 
@@ -61,8 +64,11 @@ std::vector<const Field*> FieldsReferringTo(const Schema& schema, const Record& 
 // The domains, by name, whose models have a reference into `domain`.
 std::vector<std::string> DomainsReferringTo(const Hub& hub, const std::string& domain);
 
-// Describes another active record that refers to `target`, if there is one.
+// Describes another active record that refers to `target`, if there is one. One of another domain
+// is named only if `audience` has a role there, and one that refers by a sensitive field likewise
+// only if it may see that.
 absl::StatusOr<std::optional<std::string>> FindReferrer(Hub& hub, Transaction& txn,
-                                                        const Record& target);
+                                                        const Record& target,
+                                                        const Caller& audience);
 
 }  // namespace ingot

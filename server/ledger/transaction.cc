@@ -226,6 +226,12 @@ void Transaction::FileReferences(const Record& record, const Golden& after) {
   index_.Refile(record.number, postings_of(record.golden), postings_of(after));
 }
 
+void Transaction::NoteOutranked(std::string note) {
+  if (is_scratch()) return;
+  outranked_.push_back(std::move(note));
+  changed_ = true;
+}
+
 void Transaction::Shelve() {
   for (const auto& [number, cached] : records_) {
     if (cached->changed) Put(StoreKey(Table::kRecord, number), EncodeRecord(cached->record));
@@ -254,6 +260,11 @@ Sealed Transaction::Seal(bool publish) {
   ledger_.index_.Apply(index_changes);
   batch.Put(StoreKey(Table::kHead, 0), Encode(head_));
   log_.Flush(batch);
+  if (!outranked_.empty()) {
+    sequence_ += outranked_.size();
+    batch.Put(StoreKey(Table::kOutranked, sequence_), Encode(outranked_));
+    outranked_.clear();
+  }
   for (auto& [key, value] : values_) batch.changes.push_back({key, std::move(value)});
   values_.clear();
 

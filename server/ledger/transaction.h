@@ -12,6 +12,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "server/ledger/caller.h"
 #include "server/ledger/index.h"
 #include "server/ledger/keys.h"
 #include "server/ledger/ledger.h"
@@ -37,7 +38,12 @@ class Transaction {
     kScratch,  // Any number at once. Commits stay in memory.
   };
 
-  Transaction(Ledger& ledger, Kind kind);
+  // `caller` must last until the next Serve, or for as long as work is done.
+  Transaction(Ledger& ledger, Kind kind, const Caller& caller);
+
+  // Who the work is for. Versions are made in that name.
+  const Caller& caller() const { return *caller_; }
+  void Serve(const Caller& caller) { caller_ = &caller; }
 
   Ledger& ledger() const { return ledger_; }
   const View& base() const { return *base_; }
@@ -68,6 +74,7 @@ class Transaction {
   void Put(std::string key, std::string value);
   void Delete(std::string key);
   // Visits a table from `first` on, as the base has it, until `visit` gives false or an error.
+  // A scratch transaction stops once its caller has gone.
   absl::Status Scan(
       Table table, uint64_t first,
       absl::FunctionRef<absl::StatusOr<bool>(absl::string_view key, absl::string_view value)> visit)
@@ -91,7 +98,6 @@ class Transaction {
   absl::StatusOr<Record*> Load(RecordNumber number);
   absl::StatusOr<Placed> LoadEntity(EntityNumber number);
   absl::StatusOr<Placed> FindEntity(absl::string_view source, absl::string_view id);
-  IndexKey LinkKey(absl::string_view source, absl::string_view id) const;
 
   Record& NewRecord();
   // Puts an entity into a record. A new one gets its number, and can be found from then on.
@@ -101,6 +107,9 @@ class Transaction {
   // Makes `after` what the record shows, as a new version if `diff` or the state calls for one.
   // Returns whether it did.
   bool Revise(Record& record, Golden after, Diff diff, Authorship authorship);
+
+  // Keeps an encoded Outranked. The commit gives it a sequence, after those of its log entries.
+  void NoteOutranked(std::string note);
 
   // Packs the loaded records into their stored form. Done often, it keeps the work within the
   // processor's cache.
@@ -130,6 +139,7 @@ class Transaction {
 
   Ledger& ledger_;
   const Kind kind_;
+  const Caller* caller_;
   std::shared_ptr<const View> base_;
   Head head_;
   std::shared_ptr<const CompiledModel> model_;
@@ -146,6 +156,7 @@ class Transaction {
   LearnedOverlay matcher_;
   IndexChanges withheld_;  // Removals that readers of the published view must not see yet.
   LogWriter log_;
+  std::vector<std::string> outranked_;
 };
 
 // Where the index has the entity of this name.

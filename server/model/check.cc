@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
+#include "base/masked.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "server/model/unicode.h"
@@ -76,6 +77,9 @@ std::string TypeFault(const v1::Field& field) {
   if (!field.ignore().empty() &&
       (!field.members().empty() || field.type() == v1::FIELD_TYPE_REFERENCE)) {
     return "cannot have `ignore`; put it on a single value that is no reference";
+  }
+  if (absl::c_linear_search(field.ignore(), kMaskedText)) {
+    return "has a masked `ignore`; start from the model as a steward gets it";
   }
   if (field.index() && !field.members().empty()) return "cannot have `index`; put it on a member";
   return "";

@@ -50,6 +50,7 @@ std::vector<Setting> SettingsOf(const Field& field) {
           {"via", spec.via(), false},
           {"required", Truth(spec.required()), false},
           {"index", Truth(spec.index()), false},
+          {"sensitive", Truth(spec.sensitive()), false},
           {"declared", Truth(!spec.gained()), false}};
 }
 

@@ -94,11 +94,12 @@ absl::Status FillPage(Hub& hub, QueryCache& cache, Transaction& txn,
   ASSIGN_OR_RETURN(PageBudget budget, PageBudget::For(request.page_size()));
   ASSIGN_OR_RETURN(const Vantage vantage,
                    is_first ? Vantage::Of(txn, request) : VantageOf(txn, place.domain));
-  ASSIGN_OR_RETURN(const Sorting sorting, Sorting::Parse(vantage.schema(), request.order_by()));
+  ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn, vantage.model()));
+  ASSIGN_OR_RETURN(const Sorting sorting,
+                   Sorting::Parse(vantage.schema(), presenter.mask(), request.order_by()));
   ASSIGN_OR_RETURN(const Projection projection, Projection::Of(vantage.schema(), request));
   ASSIGN_OR_RETURN(const Selection selection,
                    Selection::Of(hub, cache, txn, vantage, request.filter()));
-  ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn, vantage.model()));
   response.set_sequence(vantage.sequence());
   response.set_model_version(vantage.schema().model().version());
   response.set_indexed(selection.indexed());

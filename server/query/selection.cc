@@ -111,7 +111,7 @@ absl::StatusOr<Selection> Selection::Of(Hub& hub, QueryCache& cache, Transaction
 }
 
 absl::Status Selection::ForEach(RecordNumber first, Vantage::Visitor visit) const {
-  const bool ended_too = filter_.names_state();
+  const bool ended_too = includes_ended_ || filter_.names_state();
   const auto check = [&](const Record& record) -> absl::StatusOr<bool> {
     return (record.active() || ended_too) && filter_.Matches(record) ? visit(record) : true;
   };

@@ -21,6 +21,8 @@ class Selection {
                                       const std::vector<std::string>& words = {});
 
   bool indexed() const { return hints_.has_value(); }
+  // Otherwise end-dated records pass only a filter that asks about their state.
+  void IncludeEnded() { includes_ended_ = true; }
 
   // Oldest first, from `first` on.
   absl::Status ForEach(RecordNumber first, Vantage::Visitor visit) const;
@@ -32,6 +34,7 @@ class Selection {
   const Vantage* vantage_;
   Filter filter_;
   Hints hints_;  // Sorted.
+  bool includes_ended_ = false;
 };
 
 }  // namespace ingot

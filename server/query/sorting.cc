@@ -33,7 +33,8 @@ bool DropLastWord(absl::string_view& text, absl::string_view word) {
 
 }  // namespace
 
-absl::StatusOr<Sorting> Sorting::Parse(const Schema& schema, absl::string_view text) {
+absl::StatusOr<Sorting> Sorting::Parse(const Schema& schema, const Mask& mask,
+                                       absl::string_view text) {
   Sorting sorting(schema);
   if (absl::StripAsciiWhitespace(text).empty()) return sorting;
   for (absl::string_view name : absl::StrSplit(text, ',')) {
@@ -44,6 +45,7 @@ absl::StatusOr<Sorting> Sorting::Parse(const Schema& schema, absl::string_view t
     const bool descending = DropLastWord(name, " desc");
     if (!descending) DropLastWord(name, " asc");
     ASSIGN_OR_RETURN(const Subject subject, FindSubject(schema, name));
+    if (subject.field != nullptr) RETURN_IF_ERROR(mask.Allow("sort by", *subject.field));
     if (!HasOrder(subject)) {
       return absl::InvalidArgumentError(
           absl::StrCat("cannot sort by ", name,

@@ -7,6 +7,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "server/hub/mask.h"
 #include "server/query/selection.h"
 
 namespace ingot {
@@ -15,7 +16,8 @@ namespace ingot {
 class Sorting {
  public:
   // Such as "tier, name desc".
-  static absl::StatusOr<Sorting> Parse(const Schema& schema, absl::string_view text);
+  static absl::StatusOr<Sorting> Parse(const Schema& schema, const Mask& mask,
+                                       absl::string_view text);
 
   bool empty() const { return keys_.empty(); }
 

@@ -16,11 +16,10 @@ namespace {
 // Adds records to a response.
 class Census {
  public:
-  // `tags` has the filter of each of the model's tags.
-  Census(const Schema& schema, std::vector<Filter> tags, v1::GetStatsResponse& stats)
+  Census(const Schema& schema, std::vector<CompiledTag> tags, v1::GetStatsResponse& stats)
       : schema_(schema), tags_(std::move(tags)), stats_(stats) {
     for (const v1::Source& source : schema.model().sources()) SourceNamed(source.name());
-    for (const v1::Tag& tag : schema.model().tags()) stats.add_tags()->set_name(tag.name());
+    for (const CompiledTag& tag : tags_) stats.add_tags()->set_name(tag.name);
     for (const Field& field : schema.all()) {
       tallies_.resize(std::max<size_t>(tallies_.size(), field.number + 1));
       tallies_[field.number].count = stats.add_fields();
@@ -66,9 +65,7 @@ class Census {
 
   void AddTags(const Record& record) {
     for (int i = 0; i < stats_.tags_size(); ++i) {
-      if ((record.active() || tags_[i].names_state()) && tags_[i].Matches(record)) {
-        Raise(*stats_.mutable_tags(i));
-      }
+      if (tags_[i].IsOn(record)) Raise(*stats_.mutable_tags(i));
     }
   }
 
@@ -87,7 +84,7 @@ class Census {
   }
 
   const Schema& schema_;
-  const std::vector<Filter> tags_;
+  const std::vector<CompiledTag> tags_;
   v1::GetStatsResponse& stats_;
   absl::flat_hash_map<std::string, v1::SourceStats*> sources_;
   std::vector<Tally> tallies_;  // By field number.
@@ -101,10 +98,7 @@ absl::Status GetStats(Hub& hub, const v1::GetStatsRequest& request,
     response.set_sequence(txn.sequence());
     response.set_quarantined(txn.head().quarantined);
     response.set_reviews(txn.head().reviews);
-    std::vector<Filter> tags;
-    for (const v1::Tag& tag : txn.schema().model().tags()) {
-      ASSIGN_OR_RETURN(tags.emplace_back(), CompileFilter(hub, txn, txn.schema(), tag.filter()));
-    }
+    ASSIGN_OR_RETURN(std::vector<CompiledTag> tags, CompileTags(hub, txn, txn.schema()));
     Census census(txn.schema(), std::move(tags), response);
     Record record;
     return txn.Scan(Table::kRecord, 0,

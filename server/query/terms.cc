@@ -21,13 +21,13 @@ void ForEachWord(absl::string_view text, TermVisitor visit) {
   }
 }
 
-void ForEachWord(const Schema& schema, const Golden& golden, TermVisitor visit) {
+void ForEachWord(const Schema& schema, const Golden& golden, TermVisitor visit, const Mask& mask) {
   for (const absl::string_view link : golden.links) {
     ForEachWord(link.substr(link.find(':') + 1), visit);
   }
   golden.ForEachValue(schema, [&](const Field& field, absl::string_view value) {
     if (field.is_reference() || field.type == v1::FIELD_TYPE_BOOLEAN ||
-        field.type == v1::FIELD_TYPE_TIMESTAMP) {
+        field.type == v1::FIELD_TYPE_TIMESTAMP || mask.Hides(field)) {
       return;
     }
     ForEachWord(value, visit);

@@ -32,27 +32,29 @@ absl::StatusOr<std::vector<std::string>> WordsOf(absl::string_view text) {
 }
 
 // How many of `words` only start a word of the record. None if one does not even that.
-std::optional<size_t> CountPartial(const Schema& schema, const Golden& golden,
+std::optional<size_t> CountPartial(const Presenter& presenter, const Golden& golden,
                                    const std::vector<std::string>& words) {
   std::bitset<kMostWords> started;
   std::bitset<kMostWords> whole;
-  ForEachWord(schema, golden, [&](absl::string_view held) {
+  const auto note = [&](absl::string_view held) {
     for (size_t i = 0; i < words.size(); ++i) {
       if (!absl::StartsWith(held, words[i])) continue;
       started.set(i);
       if (held.size() == words[i].size()) whole.set(i);
     }
-  });
+  };
+  ForEachWord(presenter.schema(), golden, note, presenter.mask());
   if (started.count() < words.size()) return std::nullopt;
   return words.size() - whole.count();
 }
 
 // At least the best `most` records, best first.
-absl::StatusOr<std::vector<RecordNumber>> Rank(const Schema& schema, const Selection& selection,
+absl::StatusOr<std::vector<RecordNumber>> Rank(const Presenter& presenter,
+                                               const Selection& selection,
                                                const std::vector<std::string>& words, size_t most) {
   std::vector<std::vector<RecordNumber>> by_partial(words.size() + 1);
   RETURN_IF_ERROR(selection.ForEach(0, [&](const Record& record) {
-    const std::optional<size_t> partial = CountPartial(schema, record.golden, words);
+    const std::optional<size_t> partial = CountPartial(presenter, record.golden, words);
     if (partial && by_partial[*partial].size() < most)
       by_partial[*partial].push_back(record.number);
     return by_partial.front().size() < most;
@@ -75,8 +77,8 @@ absl::Status SearchRecords(Hub& hub, QueryCache& cache, const v1::SearchRecordsR
     const Vantage now(txn);
     ASSIGN_OR_RETURN(const Selection selection,
                      Selection::Of(hub, cache, txn, now, request.filter(), words));
-    ASSIGN_OR_RETURN(const auto ranked, Rank(txn.schema(), selection, words, limit + 1));
     ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
+    ASSIGN_OR_RETURN(const auto ranked, Rank(presenter, selection, words, limit + 1));
     ASSIGN_OR_RETURN(PageBudget budget, PageBudget::For(request.limit()));
     return now.Visit(ranked, [&](const Record& record) {
       response.set_more(budget.full());

@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
+#include "base/masked.h"
 #include "server/model/decimal.h"
 #include "server/model/scalar.h"
 #include "server/record/item_key.h"
@@ -26,6 +27,10 @@ bool IsBlank(const v1::Value& value) { return ScalarText(value) == ""; }
 
 MaybeProblem ReadScalar(const Field& field, const v1::Value& value, std::vector<Assignment>& out) {
   std::optional<std::string> text = ScalarText(value);
+  if (value.has_masked() || text == kMaskedText) {
+    return MakeProblem(v1::CAUSE_FIELD_FORMAT_ERROR, field.path, "",
+                       "is masked, which is no value; send the value itself, or leave it out");
+  }
   if (!text) return Misshapen(field, value, "takes a single value, or null to withdraw it");
   // An id is kept exactly, so a reference to it must be too.
   if (field.is_reference() && value.has_text() && !text->empty()) text = value.text();

@@ -9,6 +9,7 @@
 #include "server/hub/domains.h"
 #include "server/monitor/log.h"
 #include "server/monitor/metrics.h"
+#include "server/query/query_cache.h"
 
 namespace ingot {
 
@@ -22,6 +23,7 @@ struct Backend {
 
   Tokens tokens{domains};
   Metrics metrics;
+  QueryCache queries;
   std::atomic<size_t> read_streams = 0;
   std::atomic<size_t> learn_streams = 0;
 

@@ -13,6 +13,7 @@
 #include "server/hub/intake.h"
 #include "server/hub/models.h"
 #include "server/hub/reads.h"
+#include "server/query/export.h"
 #include "server/query/query.h"
 #include "server/query/stats.h"
 #include "server/query/versions.h"
@@ -57,8 +58,14 @@ class HubService final
   INGOT_UNARY(GetRecord)
   INGOT_UNARY(BatchGetRecords)
   INGOT_UNARY(ListRecords)
-  INGOT_STREAMING(ExportRecords)
   INGOT_STREAMING(GetHistory)
+
+  grpc::Status ExportRecords(grpc::ServerContext* context, const v1::ExportRecordsRequest* request,
+                             grpc::ServerWriter<v1::ExportRecordsResponse>* writer) override {
+    return Serve(backend_, *context, *request, [&](Hub& hub) {
+      return ::ingot::ExportRecords(hub, backend_.queries, *request, SenderTo(*writer));
+    });
+  }
 
   grpc::Status Incorporate(grpc::ServerContext* context, const v1::IncorporateRequest* request,
                            v1::IncorporateResponse* response) override {
@@ -83,19 +90,17 @@ class QueryService final : public Backed<v1::QueryService::Service> {
 
   grpc::Status QueryRecords(grpc::ServerContext* context, const v1::QueryRecordsRequest* request,
                             v1::QueryRecordsResponse* response) override {
-    return Serve(backend_, *context, *request,
-                 [&](Hub& hub) { return ::ingot::QueryRecords(hub, cache_, *request, *response); });
+    return Serve(backend_, *context, *request, [&](Hub& hub) {
+      return ::ingot::QueryRecords(hub, backend_.queries, *request, *response);
+    });
   }
 
   grpc::Status SearchRecords(grpc::ServerContext* context, const v1::SearchRecordsRequest* request,
                              v1::SearchRecordsResponse* response) override {
     return Serve(backend_, *context, *request, [&](Hub& hub) {
-      return ::ingot::SearchRecords(hub, cache_, *request, *response);
+      return ::ingot::SearchRecords(hub, backend_.queries, *request, *response);
     });
   }
-
- private:
-  QueryCache cache_;
 };
 
 class StewardService final : public Backed<v1::StewardService::Service> {

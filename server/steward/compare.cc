@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/limits.h"
+#include "base/masked.h"
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "server/hub/lookup.h"
@@ -15,6 +16,7 @@
 #include "server/hub/references.h"
 #include "server/hub/scored_search.h"
 #include "server/hub/search.h"
+#include "server/learn/kind.h"
 #include "server/match/similarity.h"
 #include "server/record/apply.h"
 #include "server/steward/scores.h"
@@ -33,11 +35,12 @@ struct Side {
   Row row;
 };
 
-std::vector<Side> SidesOf(const Rules& rules, const Pass& pass, Role role, const Record& record) {
+std::vector<Side> SidesOf(const Rules& rules, const Pass& pass, Stance stance,
+                          const Record& record) {
   std::vector<Side> sides;
   for (const Entity& entity : record.entities) {
     if (!entity.linked) continue;
-    for (Row& row : rules.RowsOf(pass, role, entity, /*partial=*/true))
+    for (Row& row : rules.RowsOf(pass, stance, entity, /*partial=*/true))
       sides.push_back({&entity, std::move(row)});
   }
   return sides;
@@ -68,8 +71,8 @@ struct Nearest {
 
 void ConsiderPass(const Rules& rules, const Pass& pass, const Record& seeker,
                   const Record& candidate, Nearest& nearest) {
-  const std::vector<Side> ours = SidesOf(rules, pass, Role::kSeeker, seeker);
-  const std::vector<Side> theirs = SidesOf(rules, pass, Role::kCandidate, candidate);
+  const std::vector<Side> ours = SidesOf(rules, pass, Stance::kSeeker, seeker);
+  const std::vector<Side> theirs = SidesOf(rules, pass, Stance::kCandidate, candidate);
   if (ours.size() * theirs.size() <= kMostPairs) {
     for (const Side& a : ours) {
       for (const Side& b : theirs) nearest.Consider(pass, a, b);
@@ -84,7 +87,8 @@ void ConsiderPass(const Rules& rules, const Pass& pass, const Record& seeker,
   }
 }
 
-void ShowTrial(const Transaction& txn, const Nearest& nearest, v1::RuleTrial& out) {
+void ShowTrial(const Transaction& txn, const Mask& mask, const Nearest& nearest,
+               v1::RuleTrial& out) {
   const Pass& pass = *nearest.pass;
   out.set_rule(DescribePass(txn, pass));
   out.set_review(txn.rules().RuleOf(pass).review());
@@ -99,20 +103,23 @@ void ShowTrial(const Transaction& txn, const Nearest& nearest, v1::RuleTrial& ou
     if (test.candidate != test.seeker) comparison.set_other(test.candidate->path);
     comparison.set_method(test.method);
     comparison.set_threshold(test.threshold);
-    // A reference's value is a number that means nothing outside the hub.
-    const auto show = [&](const std::string& value) {
+    const bool hidden = mask.Hides(*test.seeker) || mask.Hides(*test.candidate);
+    const auto show = [&](const std::string& value) -> std::string {
+      if (hidden && !value.empty()) return kMaskedText;
+      // A reference's value is a number that means nothing outside the hub.
       return test.seeker->is_reference() && !value.empty() ? "(an entity)"
                                                            : Shorten(value, kShownBytes);
     };
     trial.set_value(show(nearest.seeker.row[i]));
     trial.set_other_value(show(nearest.candidate.row[i]));
-    trial.set_score(ScoreOf(test, nearest.seeker.row[i], nearest.candidate.row[i]));
-    trial.set_holds(test.Accepts(trial.score()));
+    const double score = ScoreOf(test, nearest.seeker.row[i], nearest.candidate.row[i]);
+    if (!hidden) trial.set_score(score);
+    trial.set_holds(test.Accepts(score));
   }
 }
 
-void ShowObstacles(const Transaction& txn, const Record& seeker, const Record& candidate,
-                   v1::Candidate& out) {
+void ShowObstacles(const Transaction& txn, const Mask& mask, const Record& seeker,
+                   const Record& candidate, v1::Candidate& out) {
   if (!candidate.active() || (seeker.number != 0 && !seeker.active())) {
     out.add_obstacles("an end-dated record matches nothing");
   }
@@ -127,13 +134,50 @@ void ShowObstacles(const Transaction& txn, const Record& seeker, const Record& c
     };
     out.add_obstacles(absl::StrCat(
         "they must agree on ", field->path,
-        field->is_reference()
+        field->is_reference() || mask.Hides(*field)
             ? ""
             : absl::StrCat(", but have ", values(seeker), " and ", values(candidate))));
   }
   if (const auto source = SharedSoleSource(txn.schema(), seeker, candidate); !source.empty()) {
     out.add_obstacles(absl::StrCat("both have an entity of ", source, ", which is one_per_record"));
   }
+}
+
+// The pairs of fields whose values matching may compare with each other.
+std::vector<std::pair<const Field*, const Field*>> CrossedFields(const Transaction& txn) {
+  std::vector<std::pair<const Field*, const Field*>> pairs;
+  for (const Pass& pass : txn.rules().passes()) {
+    for (const Test& test : pass.tests) pairs.emplace_back(test.seeker, test.candidate);
+  }
+  const auto& comparisons = txn.schema().model().match().learned().compare();
+  for (const v1::Weights& ours : comparisons) {
+    for (const v1::Weights& theirs : comparisons) {
+      if (&ours != &theirs && !learn::MaySwap(static_cast<learn::Kind>(ours.kind()),
+                                              static_cast<learn::Kind>(theirs.kind())))
+        continue;
+      for (const std::string& a : ours.fields()) {
+        for (const std::string& b : theirs.fields()) {
+          pairs.emplace_back(txn.schema().FindPath(a), txn.schema().FindPath(b));
+        }
+      }
+    }
+  }
+  return pairs;
+}
+
+// A look-up by a value that is compared with a hidden one would be a way to test guesses.
+absl::Status AllowSeeking(const Transaction& txn, const Entity& seeker) {
+  const Mask mask = Mask::ForToday(txn.caller(), txn.schema());
+  if (mask.empty()) return absl::OkStatus();
+  for (const Field& field : txn.schema().all()) {
+    if (!field.members.empty() || seeker.ValuesOf(field).empty()) continue;
+    RETURN_IF_ERROR(mask.Allow("match on", field));
+  }
+  for (const auto& [ours, theirs] : CrossedFields(txn)) {
+    if (seeker.ValuesOf(*ours).empty()) continue;
+    RETURN_IF_ERROR(mask.Allow(absl::StrCat("match ", ours->path, " against"), *theirs));
+  }
+  return absl::OkStatus();
 }
 
 // A record that is not stored, with one entity that holds the request's values.
@@ -146,7 +190,8 @@ absl::StatusOr<Record> Seeker(Hub& hub, Transaction& txn, const v1::MatchRequest
   if (const auto* bad = std::get_if<Problem>(&checked))
     return absl::InvalidArgumentError(bad->Message());
   auto& write = std::get<Write>(checked);
-  const auto find = [&](const Field& field, const std::string& id) {
+  const auto find = [&](const Field& field, const std::string& id) -> absl::StatusOr<EntityNumber> {
+    RETURN_IF_ERROR(AllowLookUpIn(txn, field.target));
     return FindTarget(hub, txn, TargetOf(field, request.source(), id));
   };
   ASSIGN_OR_RETURN(MaybeProblem problem, ResolveReferences(txn.schema(), write, find));
@@ -156,6 +201,7 @@ absl::StatusOr<Record> Seeker(Hub& hub, Transaction& txn, const v1::MatchRequest
   if (!problem) ApplyWrite(txn.schema(), write, {.moment = {0, 0}}, Golden(), entity);
   if (!problem) problem = txn.rules().CheckSize(entity);
   if (problem) return absl::InvalidArgumentError(problem->Message());
+  RETURN_IF_ERROR(AllowSeeking(txn, entity));
   return record;
 }
 
@@ -228,13 +274,14 @@ absl::Status CompareRecords(Hub& hub, const v1::CompareRecordsRequest& request,
 
 absl::Status ShowComparison(Transaction& txn, const Record& seeker, const Record& candidate,
                             v1::Candidate& out) {
-  ShowObstacles(txn, seeker, candidate, out);
+  const Mask mask = Mask::ForToday(txn.caller(), txn.schema());
+  ShowObstacles(txn, mask, seeker, candidate, out);
   std::vector<Nearest> by_rule(txn.schema().model().match().rules_size());
   for (const Pass& pass : txn.rules().passes()) {
     ConsiderPass(txn.rules(), pass, seeker, candidate, by_rule[pass.rule]);
   }
   for (const Nearest& nearest : by_rule) {
-    if (nearest.pass != nullptr) ShowTrial(txn, nearest, *out.add_rules());
+    if (nearest.pass != nullptr) ShowTrial(txn, mask, nearest, *out.add_rules());
   }
   bool holds = absl::c_any_of(out.rules(), std::mem_fn(&v1::RuleTrial::holds));
   const std::vector<const Entity*> ours = LinksOf(seeker);

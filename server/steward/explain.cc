@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
+#include "base/masked.h"
 #include "base/status_macros.h"
 #include "server/hub/lookup.h"
 #include "server/hub/presenter.h"
@@ -158,10 +159,13 @@ class FieldExplainer {
     for (const absl::string_view part : SplitKey(key)) {
       const Field& member = *field.key[shown.size()];
       std::string& text = shown.emplace_back(part);
-      if (!member.is_reference()) continue;
-      v1::Value id;
-      presenter_.Show(member, text, id);
-      text = id.text();
+      v1::Value value;
+      presenter_.Show(member, text, value);
+      if (value.masked()) {
+        text = kMaskedText;
+      } else if (member.is_reference()) {
+        text = value.text();
+      }
     }
     return ShowKey(JoinKey(shown));
   }

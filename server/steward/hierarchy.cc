@@ -75,7 +75,8 @@ absl::Status ListReferrers(Hub& hub, const v1::ListReferrersRequest& request,
       for (const RecordNumber number : numbers) {
         if (domain == start.domain && number < start.next) continue;
         ASSIGN_OR_RETURN(const Record* record, there.Load(number));
-        const auto fields = FieldsReferringTo(there.schema(), *record, request.domain(), *target);
+        auto fields = FieldsReferringTo(there.schema(), *record, request.domain(), *target);
+        std::erase_if(fields, [&](const Field* field) { return presenter.mask().Hides(*field); });
         if (fields.empty()) continue;
         if (budget.full()) {
           response.set_next_page_token(MakePageToken(txn, kListing, {domain, number}));
@@ -91,6 +92,7 @@ absl::Status ListReferrers(Hub& hub, const v1::ListReferrersRequest& request,
     };
     for (const std::string& domain : DomainsReferringTo(hub, request.domain())) {
       if (domain < start.domain || !response.next_page_token().empty()) continue;
+      if (!AllowLookUpIn(txn, domain).ok()) continue;
       RETURN_IF_ERROR(InDomain(hub, txn, domain, list));
     }
     return absl::OkStatus();
@@ -104,6 +106,7 @@ absl::Status WalkHierarchy(Hub& hub, const v1::WalkHierarchyRequest& request,
     ASSIGN_OR_RETURN(const Field* field, ParentField(txn.schema(), request.field()));
     ASSIGN_OR_RETURN(const Record* start, FindRecord(txn, request.ref()));
     ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
+    RETURN_IF_ERROR(presenter.mask().Allow("follow", *field));
     std::vector<std::pair<RecordNumber, int>> stack = {{start->number, 0}};
     absl::flat_hash_set<RecordNumber> seen;
     size_t bytes = 0;

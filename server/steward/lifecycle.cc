@@ -53,7 +53,7 @@ absl::Status EndRecord(Hub& hub, const v1::EndRecordRequest& request,
     RETURN_IF_ERROR(CheckVersion(request.decision(), *record));
     if (!record->active()) return absl::FailedPreconditionError("the record is end-dated already");
     if (!request.force()) {
-      ASSIGN_OR_RETURN(const auto referrer, FindReferrer(hub, txn, *record));
+      ASSIGN_OR_RETURN(const auto referrer, FindReferrer(hub, txn, *record, txn.caller()));
       if (referrer) {
         return absl::FailedPreconditionError(
             absl::StrCat(*referrer,
@@ -109,9 +109,9 @@ absl::Status Rekey(Hub& hub, const v1::RekeyRequest& request, v1::RekeyResponse&
     RETURN_IF_ERROR(RekeyEntries(txn, *placed.entity, request.new_id()));
 
     Entity entity = record.Remove(placed.entity->number);
-    txn.index().Remove(txn.LinkKey(entity.source, entity.id), entity.number);
+    txn.index().Remove(LinkKey(txn.hasher(), entity.source, entity.id), entity.number);
     entity.id = request.new_id();
-    txn.index().Add(txn.LinkKey(entity.source, entity.id), entity.number);
+    txn.index().Add(LinkKey(txn.hasher(), entity.source, entity.id), entity.number);
     const EntityName name{request.domain(), entity.source, entity.id};
     record.Add(std::move(entity));
     RETURN_IF_ERROR(Recompute(txn, record, AuthorOf(Action::kRekey, request.decision())));

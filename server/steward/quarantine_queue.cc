@@ -19,6 +19,7 @@
 #include "server/hub/waiting.h"
 #include "server/steward/decision.h"
 #include "server/steward/fixes.h"
+#include "server/steward/quarantine_mask.h"
 
 namespace ingot {
 namespace {
@@ -42,8 +43,9 @@ absl::Status ScanEntries(const Transaction& txn, uint64_t first, const v1::Quara
 }
 
 // Leaves out the entity's fields if it has more than `most_bytes`.
-void ShowEntry(const Transaction& txn, QuarantineEntry entry, size_t most_bytes,
-               v1::QuarantineEntry& out) {
+absl::Status ShowEntry(const Transaction& txn, QuarantineEntry entry, size_t most_bytes,
+                       v1::QuarantineEntry& out) {
+  RETURN_IF_ERROR(MaskEntry(txn, entry));
   out.set_number(entry.number);
   if (entry.entity.ByteSizeLong() > most_bytes) {
     entry.entity.clear_fields();
@@ -55,6 +57,7 @@ void ShowEntry(const Transaction& txn, QuarantineEntry entry, size_t most_bytes,
   ShowProblem(txn, entry.problem, entry.candidates, *out.mutable_problem());
   *out.mutable_arrival_time() = ShowTime(entry.arrival);
   out.set_origin(entry.origin);
+  return absl::OkStatus();
 }
 
 // Resolves entries in one way.
@@ -138,16 +141,17 @@ absl::Status ListQuarantine(Hub& hub, const v1::ListQuarantineRequest& request,
   return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(const PagePlace place, ReadPageToken(txn, kListing, request.page_token()));
     ASSIGN_OR_RETURN(PageBudget budget, PageBudget::For(request.page_size()));
-    return ScanEntries(txn, place.next, request.filter(), [&](QuarantineEntry& entry) {
-      if (budget.full()) {
-        response.set_next_page_token(MakePageToken(txn, kListing, {.next = entry.number}));
-        return false;
-      }
-      v1::QuarantineEntry& out = *response.add_entries();
-      ShowEntry(txn, std::move(entry), limits::kBriefBytes, out);
-      budget.Spend(out.ByteSizeLong());
-      return true;
-    });
+    return ScanEntries(
+        txn, place.next, request.filter(), [&](QuarantineEntry& entry) -> absl::StatusOr<bool> {
+          if (budget.full()) {
+            response.set_next_page_token(MakePageToken(txn, kListing, {.next = entry.number}));
+            return false;
+          }
+          v1::QuarantineEntry& out = *response.add_entries();
+          RETURN_IF_ERROR(ShowEntry(txn, std::move(entry), limits::kBriefBytes, out));
+          budget.Spend(out.ByteSizeLong());
+          return true;
+        });
   });
 }
 
@@ -181,9 +185,8 @@ absl::Status GetQuarantine(Hub& hub, const v1::GetQuarantineRequest& request,
                            v1::GetQuarantineResponse& response) {
   return hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(QuarantineEntry entry, LoadEntry(txn, request.number()));
-    ShowEntry(txn, std::move(entry), limits::kMessageBytes - limits::kBriefBytes,
-              *response.mutable_entry());
-    return absl::OkStatus();
+    return ShowEntry(txn, std::move(entry), limits::kMessageBytes - limits::kBriefBytes,
+                     *response.mutable_entry());
   });
 }
 

@@ -7,7 +7,9 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_join.h"
+#include "base/masked.h"
 #include "base/text.h"
+#include "server/hub/mask.h"
 
 namespace ingot {
 namespace {
@@ -71,11 +73,20 @@ absl::Status ShowScore(Transaction& txn, const std::vector<const Entity*>& ours,
     out.set_link(Rounded(matcher.model().link));
     out.set_review(Rounded(matcher.model().review));
 
+    const Mask mask = Mask::ForToday(txn.caller(), txn.schema());
+    const auto is_hidden = [&](const std::string& path) {
+      return mask.Hides(*txn.schema().FindPath(path));
+    };
     const std::vector<learn::Input>& inputs = matcher.model().extractor.inputs();
     for (size_t i = 0; i < inputs.size(); ++i) {
       const learn::Likeness& likeness = score.evidence.likenesses[i];
       v1::Share& share = *out.add_shares();
       share.mutable_fields()->Assign(inputs[i].fields.begin(), inputs[i].fields.end());
+      // How two values compare, and how rare they are, would tell of them.
+      if (absl::c_any_of(inputs[i].fields, is_hidden)) {
+        share.set_level(kMaskedText);
+        continue;
+      }
       share.set_level(likeness.differs() ? "different"
                                          : kLevelNames.at(static_cast<size_t>(likeness.level)));
       share.set_bits(Rounded(score.evidence.bits[i]));
