@@ -25,6 +25,7 @@ namespace {
 using google::protobuf::Message;
 
 constexpr auto kConnectTimeout = std::chrono::seconds(10);
+constexpr auto kReconnectWait = std::chrono::milliseconds(250);
 
 // Each RPC has a request type of its own, in the file of its service.
 std::string MethodPath(const google::protobuf::Descriptor& request) {
@@ -212,6 +213,11 @@ absl::StatusOr<Connection> Connection::Dial(const std::string& address,
     }
   }
   return Connection(std::move(channel)).As(credentials.token);
+}
+
+void Connection::Reconnect() const {
+  grpc::experimental::ChannelResetConnectionBackoff(channel_.get());
+  channel_->WaitForConnected(std::chrono::system_clock::now() + kReconnectWait);
 }
 
 void QuietenGrpc() {

@@ -75,6 +75,10 @@ class Connection {
     return other;
   }
 
+  // After an outage: tries to connect now, and waits a moment for that. Left to itself, gRPC would
+  // go on failing calls for several seconds after the hub is back.
+  void Reconnect() const;
+
   // Calls an RPC that has one answer.
   template <typename Response>
   absl::StatusOr<Response> Call(const google::protobuf::Message& request) const {

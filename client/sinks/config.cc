@@ -171,6 +171,7 @@ absl::StatusOr<Config> ReadConfig(const std::string& json) {
   settings.Required("url", config.url);
   settings.Map("headers", config.headers);
   CheckHeaders(settings, config.headers);
+  settings.Text("caFile", config.ca_file);
   settings.Required("domain", config.domain);
   settings.Required("channel", config.channel);
   settings.Text("filter", config.filter);
@@ -183,6 +184,7 @@ absl::StatusOr<Config> ReadConfig(const std::string& json) {
   if (type == "webhook") {
     settings.Required("secret", config.secret);
     settings.Flag("full", config.full);
+    settings.Flag("omitMasked", config.omit_masked);
     settings.Text("source", config.source);
   } else {
     config.type = SinkType::kCrudService;

@@ -18,6 +18,7 @@ struct Config {
   SinkType type = SinkType::kWebhook;
   std::string url;
   std::map<std::string, std::string> headers;  // Checked to be fit for a request.
+  std::string ca_file;  // Trusted in place of the system's authorities, if set.
 
   // The channel.
   std::string domain;
@@ -35,6 +36,7 @@ struct Config {
 
   // Of a webhook.
   std::string secret;
+  bool omit_masked = false;
 
   // Of a CRUD Service.
   bool insert_only = false;

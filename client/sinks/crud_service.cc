@@ -25,6 +25,16 @@ class CrudService : public Protocol {
 
   bool TakesBatches() const override { return false; }
 
+  absl::Status Admit(const v1::Event& event) const override {
+    if (event.presence() == v1::PRESENCE_LEAVES) return absl::OkStatus();
+    for (const std::string& name : MaskedFields(event)) {
+      if (Writes(name) && event.full().fields().contains(name)) {
+        return MaskedRefusal(name, R"(leave it out of "fields")");
+      }
+    }
+    return absl::OkStatus();
+  }
+
   std::optional<Outgoing> Encode(Events events, const v1::Model& model) const override {
     const v1::Event& event = *events.front();
     // An erasure must reach even the copies that are otherwise left alone.
@@ -60,7 +70,7 @@ class CrudService : public Protocol {
     Outgoing request = {.suffix = "/upsert-one" + QueryFor(event)};
     JsonWriter json(request.json);
     WriteDocument(json.Open('{').Key("$set"), event, model);
-    if (const std::set<std::string> lacking = Lacking(event.full(), model); !lacking.empty()) {
+    if (const std::set<std::string> lacking = Lacking(event, model); !lacking.empty()) {
       json.Key("$unset").Open('{');
       for (const std::string& name : lacking) json.Key(name).Boolean(true);
       json.Close('}');
@@ -91,16 +101,19 @@ class CrudService : public Protocol {
     json.Key(config_.key_field).Open('{').Key("id").Text(event.record()).Close('}').Close('}');
   }
 
-  // Of the listed fields, or with no list of the model's.
-  std::set<std::string> Lacking(const v1::Record& record, const v1::Model& model) const {
+  // Of the listed fields, or with no list of the model's and those that the event drops.
+  std::set<std::string> Lacking(const v1::Event& event, const v1::Model& model) const {
     std::set<std::string> lacking;
     const auto consider = [&](const std::string& name) {
-      if (!record.fields().contains(name) && Writes(name)) lacking.insert(name);
+      if (!event.full().fields().contains(name) && Writes(name)) lacking.insert(name);
     };
     if (config_.fields) {
       absl::c_for_each(*config_.fields, consider);
     } else {
       for (const v1::Field& field : model.fields()) consider(field.name());
+      if (event.action() == "apply" && event.presence() == v1::PRESENCE_STAYS) {
+        for (const auto& [name, value] : event.fields()) consider(name);
+      }
     }
     return lacking;
   }

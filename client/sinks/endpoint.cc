@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -63,6 +64,10 @@ absl::StatusOr<Endpoint> Endpoint::Open(const Config& config) {
   if (IsLoopbackHost(absl::AsciiStrToLower(UrlPart(url.get(), CURLUPART_HOST)))) {
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
   }
+  if (!config.ca_file.empty()) {
+    curl_easy_setopt(curl, CURLOPT_CAINFO, config.ca_file.c_str());
+    curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
+  }
   curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 0L);
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, absl::ToInt64Milliseconds(config.timeout));
@@ -100,9 +105,14 @@ absl::StatusOr<Reply> Endpoint::Send(const Outgoing& request) {
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.json.c_str());
   }
   curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  std::array<char, CURL_ERROR_SIZE> reason = {};
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reason.data());
   const CURLcode code = curl_easy_perform(curl);
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, nullptr);
   if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
-    return absl::FailedPreconditionError(curl_easy_strerror(code));
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the service's certificate is not trusted (", formats::Printable(reason.data()),
+        R"(); "caFile" names the certificate of a private authority)"));
   }
   if (code != CURLE_OK) return absl::UnavailableError(curl_easy_strerror(code));
 

@@ -88,14 +88,17 @@ class Sink {
     return request;
   }
 
-  // Outlasts a restart of the hub, which cancels the calls that it cannot finish.
+  // Outlasts a restart of the hub, which cancels the calls that it cannot finish, and a hub that
+  // is busy.
   template <typename Response>
   absl::StatusOr<Response> AskHub(const google::protobuf::Message& request) const {
     for (Backoff backoff(config_, options_);;) {
       absl::StatusOr<Response> answer = hub_.Call<Response>(request);
       const absl::Status& status = answer.status();
-      if (!absl::IsUnavailable(status) && !absl::IsCancelled(status)) return answer;
+      const bool is_away = absl::IsUnavailable(status) || absl::IsCancelled(status);
+      if (!is_away && !absl::IsResourceExhausted(status)) return answer;
       RETURN_IF_ERROR(backoff.Wait(status.message()));
+      if (is_away) hub_.Reconnect();
     }
   }
 
@@ -113,12 +116,12 @@ class Sink {
 
   absl::Status DeliverPage(const v1::FetchEventsResponse& page) {
     const Events events(page.events().data(), page.events_size());
-    if (events.back()->model_version() > model_.version()) {
-      v1::GetModelRequest request;
-      request.set_domain(config_.domain);
-      ASSIGN_OR_RETURN(const auto response, AskHub<v1::GetModelResponse>(request));
-      model_ = response.model();
-    }
+    for (const v1::Event* event : events) RETURN_IF_ERROR(protocol_->Admit(*event));
+    // Whole records follow today's model, which can change without an event.
+    v1::GetModelRequest request;
+    request.set_domain(config_.domain);
+    ASSIGN_OR_RETURN(const auto response, AskHub<v1::GetModelResponse>(request));
+    model_ = response.model();
     if (protocol_->TakesBatches()) return Deliver(events);
     for (size_t i = 0; i < events.size(); ++i) RETURN_IF_ERROR(Deliver(events.subspan(i, 1)));
     return absl::OkStatus();
@@ -134,10 +137,7 @@ class Sink {
     }
     const v1::Event& last = *events.back();
     done_.set_sequence(last.sequence());
-    if (!refusal) {
-      tally_.delivered += std::ssize(events);
-      return absl::OkStatus();
-    }
+    if (!refusal) return absl::OkStatus();
     v1::DeadLetter& letter = *done_.add_dead_letters();
     letter.set_sequence(last.sequence());
     letter.set_reason(*refusal);
@@ -160,6 +160,7 @@ class Sink {
       RETURN_IF_ERROR(reply.status());
       switch (protocol_->Judge(*request, *reply)) {
         case Verdict::kDelivered:
+          tally_.delivered += std::ssize(events);
           return std::nullopt;
         case Verdict::kRefused:
           return endpoint_.Describe(*reply);

@@ -21,18 +21,32 @@ std::string HmacSha256(const std::string& key, const std::string& text) {
   return absl::BytesToHexString(digest);
 }
 
+v1::Event WithoutMasked(v1::Event event) {
+  for (const std::string& name : MaskedFields(event)) {
+    event.mutable_fields()->erase(name);
+    if (event.has_full()) event.mutable_full()->mutable_fields()->erase(name);
+  }
+  return event;
+}
+
 class Webhook : public Protocol {
  public:
   explicit Webhook(const Config& config) : config_(config) {}
 
   bool TakesBatches() const override { return true; }
 
+  absl::Status Admit(const v1::Event& event) const override {
+    const std::set<std::string> masked = MaskedFields(event);
+    if (config_.omit_masked || masked.empty()) return absl::OkStatus();
+    return MaskedRefusal(*masked.begin(), R"(set "omitMasked")");
+  }
+
   std::optional<Outgoing> Encode(Events events, const v1::Model& model) const override {
     Outgoing request;
     formats::JsonWriter json(request.json);
     json.Open('{').Key("domain").Text(config_.domain).Key("channel").Text(config_.channel);
     json.Key("events").Open('[');
-    for (const v1::Event* event : events) formats::WriteEvent(json, *event, model);
+    for (const v1::Event* event : events) formats::WriteEvent(json, WithoutMasked(*event), model);
     json.Close(']').Close('}');
     // The time is signed too, so that a receiver can refuse an old request that is played again.
     const int64_t now = absl::ToUnixSeconds(absl::Now());
