@@ -125,6 +125,11 @@ class GrpcServer : public Server {
     }
     backend_.log.Write(Level::kInfo, "started", {{"address", address_}});
     started_.Notify();
+    for (const auto& [name, why] : domains_->unopened()) {
+      backend_.log.Write(Level::kError, "unopened",
+                         {{"domain", name}, {"code", absl::StatusCodeToString(why.code())}});
+    }
+    ReportHealth();
     return absl::OkStatus();
   }
 

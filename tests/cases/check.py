@@ -113,7 +113,8 @@ class Case:
 def first_failure(name: str, definition: Json) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
         case = Case(Path(folder), definition["model"])
-        for number, step in enumerate([{"apply": {}}, *definition["steps"]]):
+        steps = [{"apply": {}}, *definition["steps"], {"run": ["verify"]}]
+        for number, step in enumerate(steps):
             try:
                 case.take(step)
             except (AssertionError, OSError, ValueError, LookupError,

@@ -12,6 +12,7 @@
 #include "client/formats/model_yaml.h"
 #include "client/formats/record_json.h"
 #include "client/formats/values.h"
+#include "ingot/v1/upkeep_service.pb.h"
 #include "server/rpc/server.h"
 
 namespace ingot {
@@ -102,7 +103,20 @@ Values ValuesFrom(const std::string& json) { return EntityFrom(json).fields(); }
 
 HubTest::HubTest() : now_(kStartOf2025) { Restart(); }
 
-HubTest::~HubTest() = default;
+// Whatever a test did, it must have left the stored data sound.
+HubTest::~HubTest() {
+  auto verified = connection_->Call<v1::VerifyResponse>(v1::VerifyRequest());
+  if (absl::IsUnauthenticated(verified.status()) || absl::IsPermissionDenied(verified.status())) {
+    connection_.reset();
+    server_.reset();
+    server_ = Server::Start(*catalog_, {}).value();  // One that does not listen asks for no token.
+    verified = client::Connection(Channel()).Call<v1::VerifyResponse>(v1::VerifyRequest());
+  }
+  const v1::VerifyResponse response = *Reply<v1::VerifyResponse>(verified);
+  for (const v1::StoreReport& report : response.reports()) {
+    EXPECT_EQ(report.finding_count(), 0) << report.DebugString();
+  }
+}
 
 void HubTest::Restart() {
   connection_.reset();
