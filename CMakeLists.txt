@@ -19,7 +19,10 @@ target_link_libraries(ingot PRIVATE ingot_client_cli ingot_server_rpc ${INGOT_AL
 
 # Outside tests/, whose code is not optimised.
 add_executable(ingot_time_calls tests/bench/time_calls.cc)
-target_link_libraries(ingot_time_calls PRIVATE ingot_client_formats ingot_grpc)
+# It finds RPCs by name, so it needs the messages that none of its code mentions.
+target_link_libraries(ingot_time_calls PRIVATE ingot_client_connection PkgConfig::HTTPLIB
+                      "$<LINK_LIBRARY:WHOLE_ARCHIVE,ingot_proto>" ${INGOT_ALLOCATOR})
+set_target_properties(ingot_time_calls PROPERTIES LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,ingot_proto)
 target_precompile_headers(ingot_time_calls REUSE_FROM ingot_headers)
 
 option(INGOT_TESTS "Build the tests" ON)
