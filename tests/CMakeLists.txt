@@ -27,6 +27,10 @@ ingot_python_tests(bench)
 ingot_python_tests(stubs)
 ingot_python_tests(system)
 
+# One test, so that all of its modules share one browser.
+file(GLOB console_tests CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} console/*_test.py)
+ingot_python_test(console unittest ${console_tests})
+
 ingot_test(server/unit ingot_server_ledger ingot_client_formats)
 ingot_test(server/learn ingot_server_learn)
 ingot_test(server/rpc ingot_server_rpc ingot_client_connection ingot_client_formats)

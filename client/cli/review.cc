@@ -111,6 +111,16 @@ absl::StatusOr<Exit> ResolveReview(Context& context, v1::ReviewAction action,
   return PrintDecided(context, absl::StrCat(done, " review ", *number), shown);
 }
 
+absl::StatusOr<Exit> UndoReview(Context& context) {
+  ASSIGN_OR_RETURN(const auto number, context.args.Integer("REVIEW", 1));
+  v1::UndoReviewRequest request;
+  request.set_number(*number);
+  ASSIGN_OR_RETURN(const auto response, Decide<v1::UndoReviewResponse>(context, request));
+  std::vector<const v1::Record*> shown = {&response.review().record()};
+  if (response.review().has_other()) shown.push_back(&response.review().other());
+  return PrintDecided(context, absl::StrCat("Reopened review ", *number), shown);
+}
+
 }  // namespace
 
 std::vector<Command> ReviewCommands() {
@@ -156,6 +166,11 @@ std::vector<Command> ReviewCommands() {
            [](Context& context) {
              return ResolveReview(context, v1::REVIEW_ACTION_DISMISS, "Dismissed");
            }},
+      {.name = "review undo",
+       .summary = "Take back a merge, a keep-apart or a dismissal, and reopen the review",
+       .options = WithDecisionOptions(one),
+       .examples = {"ingot review undo customer 3"},
+       .run = UndoReview},
   };
 }
 

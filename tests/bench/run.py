@@ -6,8 +6,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from tests.bench import (changes_workload, feed_workload, formats_workload, learned_workload,
-                         reads_workload, rules_workload)
+from tests.bench import (changes_workload, console_workload, feed_workload, formats_workload,
+                         learned_workload, reads_workload, rules_workload)
 from tests.bench.measuring import Report, WrongResult
 
 # A workload takes a number of entities and an empty folder. It checks its result, and reports.
@@ -18,6 +18,7 @@ WORKLOADS: dict[str, Callable[[int, Path], Report]] = {
     "rules": rules_workload.run,
     "learned": learned_workload.run,
     "changes": changes_workload.run,
+    "console": console_workload.run,
 }
 
 

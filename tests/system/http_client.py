@@ -71,7 +71,7 @@ class HttpClient:
         if content := operation["responses"][status].get("content"):
             media = answer.headers.get_content_type()
             value = answer.json if media == "application/json" else answer.text
-            self._check_value(value, content[media]["schema"])
+            self._check_value(value, (content.get(media) or content["*/*"])["schema"])
         else:
             assert not answer.text
 

@@ -199,7 +199,8 @@ class InterfaceTest(HttpTestCase):
             self.call(method, path, {"parent": "later"}, status=202)
         for path in (JIM, f"{DOMAIN}/records/crm:1"):
             self.call("GET", path, If_None_Match=self.call("GET", path).headers["ETag"], status=304)
-        for path in ("model", "records", "records/crm:1/history", "changes"):
+        for path in ("model", "records", "records/crm:1/history", "records/crm:1/versions",
+                     "changes"):
             self.call("GET", f"{DOMAIN}/{path}")
         self.call("GET", "/v1/domains")
         for path in ("/v1/openapi.json", "/healthz", "/readyz", "/metrics"):
@@ -208,6 +209,10 @@ class InterfaceTest(HttpTestCase):
         self.call("PUT", f"{BATCH}/erp/1", {"name": "C"}, status=201)
         self.call("DELETE", f"{BATCH}/erp/1", status=202)
         self.call("POST", BATCH, [])
+        for path in ("/v1/previews", f"{DOMAIN}/files?source=crm"):
+            self.call("POST", path, "id,name\n9,A\n", Content_Type="application/octet-stream")
+        for path in ("/", "/console/app/main.js"):
+            self.call("GET", path, If_None_Match=self.call("GET", path).headers["ETag"], status=304)
         self.call("POST", "/v1/rpc/HubService/ListModels", {})
         url = self.call("POST", BOOMI, '<batch src="crm"/>', Content_Type=XML, status=202).text
         self.call("GET", url[url.index("/mdm"):])

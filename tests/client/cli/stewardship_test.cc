@@ -253,6 +253,8 @@ TEST_F(StewardshipTest, AReviewIsShownAndMerged) {
   EXPECT_THAT(Ok("review show customer 1"), HasSubstr("jaro_winkler 0.9067"));
   EXPECT_THAT(Ok("--json review merge customer 1"), HasSubstr(R"("_links":["crm:1","crm:2"])"));
   ExpectFailure("review dismiss customer 1", 1, "already been resolved");
+  EXPECT_THAT(Ok("review undo customer 1"), HasSubstr("Reopened review 1"));
+  EXPECT_THAT(Ok("review customer"), HasSubstr("(crm:2) Bob"));
 }
 
 TEST_F(StewardshipTest, OnlyKeepingApartIsForGood) {

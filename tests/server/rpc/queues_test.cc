@@ -46,6 +46,21 @@ class QueuesTest : public HubTest {
   }
 };
 
+TEST_F(QueuesTest, EntriesAreCountedByCauseSourceAndField) {
+  Load({"{'id': 'crm:1', 'age': 'x'}", "{'id': 'erp:1', 'age': 'x'}", "{'id': 'crm:2', 'age': 'y'}",
+        "{'id': 'web:1', 'name': 'Ann'}"});
+  const v1::CountQuarantineResponse counted = *CALL(CountQuarantine, "");
+  Lines groups;
+  for (const v1::QuarantineGroup& group : counted.groups()) {
+    groups.push_back(absl::StrCat(v1::Cause_Name(group.filter().cause()), " ",
+                                  group.filter().source(), ".", group.filter().field(), " ",
+                                  group.entries()));
+  }
+  EXPECT_EQ(groups,
+            (Lines{"CAUSE_FIELD_FORMAT_ERROR crm.age 2", "CAUSE_FIELD_FORMAT_ERROR erp.age 1",
+                   "CAUSE_REQUIRES_APPROVAL web. 1"}));
+}
+
 TEST_F(QueuesTest, EntriesAreKeptWholeAndListedByFilterAndPage) {
   Load({"{'id': 'crm:1', 'name': 'Ann', 'age': 'x'}", "{'id': 'erp:1', 'born': 'x'}",
         "{'id': 'crm:2', 'nope': 1}"},

@@ -1,0 +1,56 @@
+"""First use: from a file to a loaded domain."""
+import re
+
+from tests.bench.make_people import write_people
+from tests.console.console_case import ConsoleTestCase
+
+
+class FilesTest(ConsoleTestCase):
+    model = None
+
+    def test_a_file_becomes_a_domain_with_the_duplicates_that_it_showed(self) -> None:
+        write_people(1000, self.folder / "people")
+        file = self.folder / "people/records.csv"
+        deduped = self.ingot.run("dedupe", file).stdout.splitlines()
+        self.open()
+        self.see("Welcome to Ingot")
+        self.browser.upload(file)
+        self.see("Rows 1,000", f"Golden records {len(deduped)}", "Suggested model", "dob Date")
+        self.assertEqual(len(self.browser.texts(".duplicates .first")), 20)
+        self.assertEqual(self.ingot.json("domains"), [])
+
+        self.fill("Name of the domain", "person")
+        self.click("Load 1,000 rows")
+        self.see("Loaded 1,000 rows")
+        self.assertEqual(self.browser.script("return document.querySelector('progress').value"), 1)
+        self.click("Open person")
+        found = re.search(r"Golden records (\d+)", self.see("Changes over time"))
+        self.assertEqual(found and int(found[1]), len(self.ingot.json("export", "person")))
+
+        self.click("Load a file")
+        self.browser.upload(file)
+        self.see("What a load would do", "unchanged")
+
+    def test_a_bad_file_and_a_taken_name_are_refused(self) -> None:
+        self.refusals = {400}
+        file = self.folder / "guests.csv"
+        file.write_bytes("id,name\n1,Zoë\n1,Ann\n".encode("windows-1252"))
+        self.open()
+        self.browser.upload(file)
+        self.see("line 2", "UTF-8")
+        self.browser.set("Encoding", "windows-1252")
+        self.see("is also on line 2")
+        self.fill("Columns to ignore", "id")
+        self.click("Read again")
+        self.click("Load 2 rows")
+        self.see("Loaded 2 rows")
+        self.assertEqual([record["name"] for record in self.ingot.json("export", "guests")],
+                         ["Zoë", "Ann"])
+
+        self.click("New domain")
+        file.write_text("id,name,age\n1,Bo,40\n")
+        self.see("Drop a CSV file")
+        self.browser.upload(file)
+        self.click("Load 1 row")
+        self.see("a domain named guests already")
+        self.assertEqual(self.ingot.json("domains")[0]["version"], 1)

@@ -1,0 +1,50 @@
+"""The routes that take a file, and those that give the console."""
+from tests.harness.program import Json, json_lines
+from tests.system.http_client import Answer, HttpClient
+from tests.system.hub_test_case import HubTestCase
+
+FILES = "/v1/domains/person/files"
+
+
+class HttpFilesTest(HubTestCase):
+    def setUp(self) -> None:
+        super().setUp()
+        self.server = self.enterContext(self.ingot.serve(http=True))
+        self.http = HttpClient(self.server.http_address)
+
+    def upload(self, target: str, text: str, status: int = 200) -> Answer:
+        return self.http.call("POST", target, text, status=status,
+                              Content_Type="application/octet-stream")
+
+    def load(self, query: str, text: str) -> list[Json]:
+        return json_lines(self.upload(f"{FILES}?name=a.csv{query}", text).text)
+
+    def test_a_preview_is_what_the_commands_give(self) -> None:
+        text = "No,E-Mail\n" + "".join(f"{n},p{n % 30}@example.com\n" for n in range(40))
+        (self.folder / "guests.csv").write_text(text)
+        preview = self.upload("/v1/previews?name=guests.csv&id=No", text).json
+        self.assertEqual(preview["model_yaml"],
+                         self.server.client.run("suggest", "guests.csv", "--id", "No").stdout)
+        self.assertEqual((preview["rows"], preview["records"], preview["groups"]), (40, 30, 10))
+        self.assertEqual([row["id"] for row in preview["duplicates"][1]], ["1", "31"])
+
+    def test_a_load_tells_of_each_commit(self) -> None:
+        text = "id,email\n" + "".join(f"{n},{n}@example.com\n" for n in range(4500)) + "x,y\n"
+        counts = {"CREATED": 4500, "QUARANTINED": 1}
+        self.assertEqual(self.load("&dry_run=true", text)[-1]["counts"], counts)
+        *progress, last = self.load("", text)
+        self.assertEqual(last, {"done": True, "share": 1, "entities": 4501, "counts": counts})
+        self.assertGreaterEqual(len(progress), 3)
+        self.assertTrue(all(0 < line["share"] <= 1 and not line["done"] for line in progress))
+
+    def test_a_file_that_cannot_be_loaded_is_refused_before_any_write(self) -> None:
+        self.assertIn("a.csv", self.upload(f"{FILES}?name=a.csv", "id,age\n1,2\n", 400).message)
+        self.assertIn("no source", self.upload(f"{FILES}?source=erp", "id\n1\n", 400).message)
+        self.assertEqual(self.server.client.json("export", "person"), [])
+
+    def test_the_console_comes_under_a_policy(self) -> None:
+        page = self.http.call("GET", "/")
+        for part in ("default-src 'none'", "frame-ancestors 'none'"):
+            self.assertIn(part, page.headers["Content-Security-Policy"])
+        self.assertNotIn("unsafe", page.headers["Content-Security-Policy"])
+        self.http.call("GET", "/console/..%2F/CMakeLists.txt", status=404)
