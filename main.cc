@@ -1,5 +1,6 @@
 // The one place where the command line and the server meet.
 #include <mimalloc.h>
+#include <sys/resource.h>
 
 #include <memory>
 #include <utility>
@@ -47,5 +48,10 @@ int main(int argc, char** argv) {
   // The index and LevelDB's memtable are read all over, which is slow through small pages.
   mi_option_enable(mi_option_large_os_pages);
 #endif
+  // Each domain keeps several files open, and the usual soft limit is 1,024.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
   return ingot::cli::Run(argc, argv, ingot::StartHub);
 }

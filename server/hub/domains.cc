@@ -7,6 +7,7 @@
 #include "absl/memory/memory.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "base/limits.h"
 #include "base/status_macros.h"
 #include "server/hub/hub.h"
 #include "server/hub/migration.h"
@@ -109,6 +110,10 @@ std::vector<std::shared_ptr<Domain>> Domains::All() const {
 absl::StatusOr<std::shared_ptr<Domain>> Domains::FindOrCreate(const std::string& name) {
   const absl::MutexLock creating(&creating_);
   if (std::shared_ptr<Domain> found = FindAny(name)) return found;
+  if (const absl::ReaderMutexLock lock(&mutex_); domains_.size() >= limits::kDomains) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the hub has ", limits::kDomains, " domains, the most"));
+  }
   if (sharing_ != nullptr) {
     RETURN_IF_ERROR(sharing_->Create(name));
     return FindAny(name);

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "base/limits.h"
 #include "base/status_macros.h"
 #include "server/filter/forms.h"
 #include "server/model/decimal.h"
@@ -13,9 +14,6 @@
 
 namespace ingot {
 namespace {
-
-constexpr size_t kMostSortKeys = 8;
-constexpr size_t kSortedTextBytes = 256;  // Texts that differ only further on are a tie.
 
 bool HasOrder(const Subject& subject) {
   if (const Field* field = subject.field) {
@@ -38,8 +36,9 @@ absl::StatusOr<Sorting> Sorting::Parse(const Schema& schema, const Mask& mask,
   Sorting sorting(schema);
   if (absl::StripAsciiWhitespace(text).empty()) return sorting;
   for (absl::string_view name : absl::StrSplit(text, ',')) {
-    if (sorting.keys_.size() == kMostSortKeys) {
-      return absl::InvalidArgumentError(absl::StrCat("sort by at most ", kMostSortKeys, " fields"));
+    if (sorting.keys_.size() == limits::kSortKeys) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("sort by at most ", limits::kSortKeys, " fields"));
     }
     name = absl::StripAsciiWhitespace(name);
     const bool descending = DropLastWord(name, " desc");
@@ -66,8 +65,8 @@ Sorting::Row Sorting::RowOf(const Record& record) const {
       value = absl::StrCat(NumberIn(record, key.subject.kind));
     } else if (const Cell* cell = record.golden.FindCell(field->number)) {
       value = EqualForm(*field, cell->value, schema_->model().region());
-      if (value.size() > kSortedTextBytes && field->type != v1::FIELD_TYPE_ENUM) {
-        value = value.substr(0, kSortedTextBytes);
+      if (value.size() > limits::kSortedTextBytes && field->type != v1::FIELD_TYPE_ENUM) {
+        value = value.substr(0, limits::kSortedTextBytes);
       }
     }
   }

@@ -17,25 +17,23 @@
 namespace ingot {
 namespace {
 
-constexpr size_t kMostWords = 16;
-
 absl::StatusOr<std::vector<std::string>> WordsOf(absl::string_view text) {
   std::vector<std::string> words;
-  if (text.size() <= limits::kKiB) {
+  if (text.size() <= limits::kSearchBytes) {
     ForEachWord(text, [&](absl::string_view word) { words.emplace_back(word); });
   }
   SortUnique(words);
-  if (!words.empty() && words.size() <= kMostWords) return words;
-  return absl::InvalidArgumentError(absl::StrCat("search for 1 to ", kMostWords,
+  if (!words.empty() && words.size() <= limits::kSearchWords) return words;
+  return absl::InvalidArgumentError(absl::StrCat("search for 1 to ", limits::kSearchWords,
                                                  " words of letters or digits, in up to ",
-                                                 limits::kKiB, " bytes"));
+                                                 limits::kSearchBytes, " bytes"));
 }
 
 // How many of `words` only start a word of the record. None if one does not even that.
 std::optional<size_t> CountPartial(const Presenter& presenter, const Golden& golden,
                                    const std::vector<std::string>& words) {
-  std::bitset<kMostWords> started;
-  std::bitset<kMostWords> whole;
+  std::bitset<limits::kSearchWords> started;
+  std::bitset<limits::kSearchWords> whole;
   const auto note = [&](absl::string_view held) {
     for (size_t i = 0; i < words.size(); ++i) {
       if (!absl::StartsWith(held, words[i])) continue;

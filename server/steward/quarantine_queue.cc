@@ -124,13 +124,15 @@ absl::Status WithResolver(Hub& hub, const Request& request,
     return absl::InvalidArgumentError("say whether to resubmit, link, create or reject");
   }
   std::vector<EntityName> arrivals;
-  RETURN_IF_ERROR(Decide(hub, request.domain(), request.decision(), [&](Transaction& txn) {
+  absl::Status decided = Decide(hub, request.domain(), request.decision(), [&](Transaction& txn) {
     Resolver resolver(hub, txn, request.resolution(), request.decision());
     absl::Status status = work(txn, resolver);
     arrivals = resolver.TakeArrivals();
     return status;
-  }));
-  return ReleaseAcrossDomains(hub, std::move(arrivals));
+  });
+  // Work that stopped early may have committed some steps.
+  decided.Update(ReleaseAcrossDomains(hub, std::move(arrivals)));
+  return decided;
 }
 
 }  // namespace
@@ -218,7 +220,9 @@ absl::Status BulkResolveQuarantine(Hub& hub, const v1::BulkResolveQuarantineRequ
       RETURN_IF_ERROR(entry.status());
       const absl::Status status = resolver.Resolve(*entry).status();
       if (!absl::IsFailedPrecondition(status)) RETURN_IF_ERROR(status);
-      if ((i + 1) % limits::kBatchEntities == 0) RETURN_IF_ERROR(txn.Commit());
+      if ((i + 1) % limits::kBatchEntities != 0) continue;
+      RETURN_IF_ERROR(txn.Commit());
+      RETURN_IF_ERROR(txn.caller().CheckWaiting());
     }
     for (const uint32_t number : numbers) {
       ASSIGN_OR_RETURN(const auto stored, txn.Get(StoreKey(Table::kQuarantine, number)));
