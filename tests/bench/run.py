@@ -7,12 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tests.bench import (changes_workload, console_workload, feed_workload, formats_workload,
-                         learned_workload, reads_workload, rules_workload)
+                         learned_workload, postgres_workload, reads_workload, rules_workload)
 from tests.bench.measuring import Report, WrongResult
 
 # A workload takes a number of entities and an empty folder. It checks its result, and reports.
 WORKLOADS: dict[str, Callable[[int, Path], Report]] = {
     "feed": feed_workload.run,
+    "postgres": postgres_workload.run,
     "formats": formats_workload.run,
     "reads": reads_workload.run,
     "rules": rules_workload.run,

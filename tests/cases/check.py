@@ -20,6 +20,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import yaml
@@ -42,10 +43,15 @@ def entity_line(short: Json) -> str:
 class Case:
     """One hub, and a method for each kind of step."""
 
-    def __init__(self, folder: Path, model: Json) -> None:
-        self.ingot = Ingot(folder)
+    def __init__(self, folder: Path, model: Json, reach: Callable[[Path], Ingot]) -> None:
+        self.folder = folder
+        self.reach = reach  # Gives the hub, anew for each command.
         self.model = model
         self.domain = model["domain"]
+
+    @property
+    def ingot(self) -> Ingot:
+        return self.reach(self.folder)
 
     def take(self, step: Json) -> None:
         kinds = {"apply": self.apply, "load": self.load, "file": self.load, "run": self.run,
@@ -65,17 +71,17 @@ class Case:
 
     def apply(self, step: Json) -> None:
         text = yaml.safe_dump(self.model | step["apply"], sort_keys=False, allow_unicode=True)
-        (self.ingot.folder / "model.yaml").write_text(text, encoding="utf-8")
+        (self.folder / "model.yaml").write_text(text, encoding="utf-8")
         self.call(step, "apply", "model.yaml")
 
     def load(self, step: Json) -> None:
         name = step.get("file", "entities.jsonl")
         text = step["text"] if "text" in step else "".join(map(entity_line, step["load"]))
-        (self.ingot.folder / name).write_bytes(text.encode(step.get("encoding", "utf-8")))
+        (self.folder / name).write_bytes(text.encode(step.get("encoding", "utf-8")))
         self.call(step, "load", self.domain, name, "--results", "results.jsonl", exits=(0, 3))
         if step.get("fails"):
             return
-        results = json_lines((self.ingot.folder / "results.jsonl").read_text(encoding="utf-8"))
+        results = json_lines((self.folder / "results.jsonl").read_text(encoding="utf-8"))
         if "outcomes" in step:
             expect("outcomes", [r.get("cause") or r["outcome"] for r in results], step["outcomes"])
         else:
@@ -110,9 +116,10 @@ class Case:
         expect("changes", [event["kind"] for event in events], step["changes"])
 
 
-def first_failure(name: str, definition: Json) -> str | None:
+def first_failure(name: str, definition: Json,
+                  reach: Callable[[Path], Ingot] = Ingot) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
-        case = Case(Path(folder), definition["model"])
+        case = Case(Path(folder), definition["model"], reach)
         steps = [{"apply": {}}, *definition["steps"], {"run": ["verify"]}]
         for number, step in enumerate(steps):
             try:
@@ -123,10 +130,14 @@ def first_failure(name: str, definition: Json) -> str | None:
     return None
 
 
-def main(files: list[str]) -> int:
+def read_cases(files: list[str]) -> dict[str, Json]:
     paths = [Path(file) for file in files] or sorted(Path(__file__).parent.glob("*.yaml"))
-    cases = {f"{path.stem}: {name}": definition for path in paths
-             for name, definition in yaml.safe_load(path.read_bytes())["cases"].items()}
+    return {f"{path.stem}: {name}": definition for path in paths
+            for name, definition in yaml.safe_load(path.read_bytes())["cases"].items()}
+
+
+def main(files: list[str]) -> int:
+    cases = read_cases(files)
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
         failures = [text for text in pool.map(first_failure, cases, cases.values()) if text]
     print(*failures, f"{len(cases) - len(failures)} passed, {len(failures)} failed", sep="\n")
