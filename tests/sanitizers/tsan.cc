@@ -50,10 +50,12 @@ class Guarded {
   }
   ~Guarded() { __tsan_acquire(this); }
 
-  Condition condition() { return {Holds, this}; }
+  // The constructor for void* is the library's, so no instrumented code runs before Holds.
+  Condition condition() { return {Holds, static_cast<void*>(this)}; }
 
  private:
-  static bool Holds(Guarded* self) {
+  static bool Holds(void* guarded) {
+    auto* self = static_cast<Guarded*>(guarded);
     __tsan_acquire(self);
     __tsan_acquire(self->mutex_);
     const bool holds = self->condition_.Eval();
