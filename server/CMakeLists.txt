@@ -13,7 +13,9 @@ ingot_library(upkeep ingot_server_feed)
 ingot_library(access ingot_server_hub OpenSSL::Crypto)
 ingot_library(monitor ingot_server_access ingot_server_feed PkgConfig::PROMETHEUS)
 ingot_library(cluster ingot_server_monitor ingot_storage_postgres)
+ingot_library(erasure ingot_server_steward ingot_server_monitor)
 
 ingot_protos(ingot_health_proto ROOT ${GRPC_PROTOS} FILES grpc/health/v1/health.proto)
 ingot_library(rpc ingot_server_query ingot_server_monitor ingot_server_steward ingot_server_dedupe
-              ingot_server_upkeep ingot_grpc ingot_health_proto ${GRPC_REFLECTION})
+              ingot_server_upkeep ingot_server_erasure
+              ingot_grpc ingot_health_proto ${GRPC_REFLECTION})

@@ -42,6 +42,8 @@ Command UnlinkCommand();
 Command UnmergeCommand();
 Command VerifyCommand();
 
+std::vector<Command> ErasureCommands();
+
 // A parent, then its sub-commands.
 std::vector<Command> ChannelCommands();
 std::vector<Command> QuarantineCommands();

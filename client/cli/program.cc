@@ -45,6 +45,7 @@ std::vector<Command> AllCommands() {
                  RestoreCommand(), RekeyCommand(), RematchCommand()});
   add("Queues", QuarantineCommands());
   add("Queues", ReviewCommands());
+  add("Erase", ErasureCommands());
   add("Keep safe", {VerifyCommand(), BackupCommand()});
   return all;
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "client/formats/characters.h"
 #include "client/formats/input.h"
@@ -176,6 +177,20 @@ void ReadTags(const Setting& map, v1::Model& model) {
   }
 }
 
+void ReadKeep(const Setting& map, v1::Retention& keep) {
+  const auto days = [](const Setting& setting) {
+    int32_t count = 0;
+    if (absl::SimpleAtoi(yaml::Text(setting), &count) && count > 0) return count;
+    yaml::Fail(setting.key, setting.name() +
+                                " takes a whole number of days, from 1; to keep for "
+                                "ever, leave it out");
+  };
+  yaml::ReadSettings(map,
+                     {{"history_days", [&](auto& s) { keep.set_history_days(days(s)); }},
+                      {"ended_days", [&](auto& s) { keep.set_ended_days(days(s)); }},
+                      {"quarantine_days", [&](auto& s) { keep.set_quarantine_days(days(s)); }}});
+}
+
 v1::Model ReadModel(const YAML::Node& document) {
   v1::Model model;
   yaml::ReadSettings({document, document},
@@ -185,6 +200,7 @@ v1::Model ReadModel(const YAML::Node& document) {
                       {"sources", [&](auto& s) { ReadSources(s, model); }},
                       {"fields", [&](auto& s) { ReadFields(s, false, *model.mutable_fields()); }},
                       {"tags", [&](auto& s) { ReadTags(s, model); }},
+                      {"keep", [&](auto& s) { ReadKeep(s, *model.mutable_keep()); }},
                       {"match", [&](auto& s) { ReadMatch(s, *model.mutable_match()); }}});
   return model;
 }

@@ -159,6 +159,15 @@ void WriteTags(Emitter& out, const v1::Model& model) {
   out << EndMap;
 }
 
+void WriteKeep(Emitter& out, const v1::Retention& keep) {
+  if (keep.ByteSizeLong() == 0) return;
+  out << "keep" << BeginMap;
+  if (keep.history_days() != 0) out << "history_days" << keep.history_days();
+  if (keep.ended_days() != 0) out << "ended_days" << keep.ended_days();
+  if (keep.quarantine_days() != 0) out << "quarantine_days" << keep.quarantine_days();
+  out << EndMap;
+}
+
 }  // namespace
 
 std::string WriteModelYaml(const v1::Model& model) {
@@ -170,6 +179,7 @@ std::string WriteModelYaml(const v1::Model& model) {
   WriteSources(out, model);
   WriteFields(out << "fields", model.fields());
   WriteTags(out, model);
+  WriteKeep(out, model.keep());
   WriteMatch(out, model.match());
   out << EndMap;
   return std::string(out.c_str()) + "\n";

@@ -66,6 +66,11 @@ absl::Span<const Policy> Policies() {
       {"LearningService", "Dedupe", kSteward, kSomeDomain, kLearnStream},
       {"LearningService", "Train", kAdmin},
 
+      {"ErasureService", "Erase", kSteward},
+      {"ErasureService", "Unblock", kSteward},
+      {"ErasureService", "GetDossier", kSteward},
+      {"ErasureService", "Prune", kAdmin},
+
       {"AccessService", "GetCaller", kNone, kAnyone},
       {"AccessService", "CreateToken", kAdmin, kWholeHub},
       {"AccessService", "ListTokens", kAdmin, kWholeHub},

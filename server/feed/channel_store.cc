@@ -103,11 +103,15 @@ absl::Status FileLetter(Transaction& txn, StoredChannel& channel, const StoredLe
   return absl::OkStatus();
 }
 
+void RemoveLetter(Transaction& txn, StoredChannel& channel, const StoredLetter& letter) {
+  txn.Delete(LetterKey(channel, letter.sequence));
+  --channel.dead_letters;
+}
+
 absl::Status RemoveLetters(Transaction& txn, StoredChannel& channel, uint64_t last) {
   return ScanLetters(txn, channel, 0, [&](const StoredLetter& letter) {
     if (letter.sequence > last) return false;
-    txn.Delete(LetterKey(channel, letter.sequence));
-    --channel.dead_letters;
+    RemoveLetter(txn, channel, letter);
     return true;
   });
 }

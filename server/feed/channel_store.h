@@ -48,8 +48,9 @@ absl::Status RemoveChannel(Transaction& txn, StoredChannel channel);
 absl::Status ScanLetters(const Transaction& txn, const StoredChannel& channel, uint64_t first,
                          absl::FunctionRef<bool(const StoredLetter&)> visit);
 
-// These two keep the channel's count, and leave saving it to the caller. An event has one letter.
+// These three keep the channel's count, and leave saving it to the caller. An event has one letter.
 absl::Status FileLetter(Transaction& txn, StoredChannel& channel, const StoredLetter& letter);
+void RemoveLetter(Transaction& txn, StoredChannel& channel, const StoredLetter& letter);
 absl::Status RemoveLetters(Transaction& txn, StoredChannel& channel, uint64_t last);
 
 }  // namespace ingot

@@ -84,6 +84,9 @@ absl::Status CreateChannel(Hub& hub, const v1::CreateChannelRequest& request,
                         .owner = hub.caller().name};
   RETURN_IF_ERROR(hub.Read(request.domain(), [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(channel.cursor, CheckSequence(txn, "after", request.after()));
+    // One that exists has a cursor of its own, as when a sink starts again.
+    if (!LoadChannel(txn, request.channel()).ok())
+      RETURN_IF_ERROR(CheckNotPruned(txn, channel.cursor));
     return CheckSettings(hub, txn, settings);
   }));
   RETURN_IF_ERROR(hub.Write(request.domain(), [&](Transaction& txn) -> absl::Status {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -66,14 +67,18 @@ absl::StatusOr<Change> NextChange(const Transaction& txn, const StoredChannel& c
   return Change{writes.front().sequence, writes.front().record};
 }
 
-absl::StatusOr<StoredLetter> ReadLetter(Transaction& txn, const StoredChannel& channel,
-                                        const v1::DeadLetter& letter, int64_t acknowledged) {
+// None if its event has been erased or pruned since it was fetched.
+absl::StatusOr<std::optional<StoredLetter>> ReadLetter(Transaction& txn,
+                                                       const StoredChannel& channel,
+                                                       const v1::DeadLetter& letter,
+                                                       int64_t acknowledged) {
   if (letter.sequence() > 0 && letter.sequence() <= acknowledged) {
     ASSIGN_OR_RETURN(const Change change, NextChange(txn, channel, letter.sequence() - 1));
     if (std::cmp_equal(change.sequence, letter.sequence())) {
       return StoredLetter{change.sequence, change.record, txn.now(),
                           Shorten(letter.reason(), limits::kReasonBytes)};
     }
+    if (txn.head().rewrites > 0) return std::nullopt;
   }
   return absl::InvalidArgumentError(
       absl::StrCat("a dead letter has the sequence ", letter.sequence(),
@@ -127,18 +132,25 @@ absl::Status AcknowledgeEvents(Hub& hub, const v1::AcknowledgeEventsRequest& req
     ASSIGN_OR_RETURN(StoredChannel channel, LoadChannel(txn, request.channel()));
     ASSIGN_OR_RETURN(const uint64_t sequence, CheckSequence(txn, "sequence", request.sequence()));
     for (const v1::DeadLetter& given : request.dead_letters()) {
-      ASSIGN_OR_RETURN(const StoredLetter letter,
-                       ReadLetter(txn, channel, given, request.sequence()));
-      RETURN_IF_ERROR(FileLetter(txn, channel, letter));
+      ASSIGN_OR_RETURN(const auto letter, ReadLetter(txn, channel, given, request.sequence()));
+      if (letter) RETURN_IF_ERROR(FileLetter(txn, channel, *letter));
     }
     // Acknowledging no event commits nothing, or each acknowledgement would invite the next.
     ASSIGN_OR_RETURN(const Change next, NextChange(txn, channel, channel.cursor));
-    const bool moves = next.sequence <= sequence;
+    const bool was_pruned = channel.cursor < std::min(sequence, txn.head().pruned_through);
+    const bool moves = was_pruned || next.sequence <= sequence;
     if (moves) channel.cursor = sequence;
     if (moves || !request.dead_letters().empty()) SaveChannel(txn, channel);
     response.set_acknowledged(static_cast<int64_t>(channel.cursor));
     return absl::OkStatus();
   });
+}
+
+void ShowLetter(const Transaction& txn, const StoredLetter& letter, v1::DeadLetter& out) {
+  out.set_sequence(static_cast<int64_t>(letter.sequence));
+  out.set_record(IdOf(txn, letter.record));
+  out.set_reason(letter.reason);
+  *out.mutable_create_time() = ShowTime(letter.time);
 }
 
 absl::Status ListDeadLetters(Hub& hub, const v1::ListDeadLettersRequest& request,
@@ -156,10 +168,8 @@ absl::Status ListDeadLetters(Hub& hub, const v1::ListDeadLettersRequest& request
         return false;
       }
       v1::DeadLetter& out = *response.add_dead_letters();
-      out.set_sequence(static_cast<int64_t>(letter.sequence));
-      out.set_record(IdOf(txn, letter.record));
-      out.set_reason(masks ? kMaskedText : letter.reason);
-      *out.mutable_create_time() = ShowTime(letter.time);
+      ShowLetter(txn, letter, out);
+      if (masks) out.set_reason(kMaskedText);
       budget.Spend(out.ByteSizeLong());
       return true;
     });

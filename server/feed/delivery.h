@@ -3,6 +3,7 @@
 
 #include "absl/status/status.h"
 #include "ingot/v1/feed_service.pb.h"
+#include "server/feed/channel_store.h"
 #include "server/feed/pages.h"
 #include "server/hub/hub.h"
 
@@ -16,5 +17,7 @@ absl::Status ListDeadLetters(Hub& hub, const v1::ListDeadLettersRequest& request
                              v1::ListDeadLettersResponse& response);
 absl::Status ClearDeadLetters(Hub& hub, const v1::ClearDeadLettersRequest& request,
                               v1::ClearDeadLettersResponse& response);
+
+void ShowLetter(const Transaction& txn, const StoredLetter& letter, v1::DeadLetter& out);
 
 }  // namespace ingot

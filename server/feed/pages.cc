@@ -13,6 +13,8 @@
 #include "server/feed/source_references.h"
 #include "server/feed/source_view.h"
 #include "server/hub/filters.h"
+#include "server/hub/past.h"
+#include "server/ledger/erasing.h"
 #include "server/ledger/log_scan.h"
 
 namespace ingot {
@@ -31,8 +33,15 @@ class Selection {
 
   // Each gives the encoded event, or nothing if it is not for this consumer.
   absl::StatusOr<std::string> EventOf(const LogEntry& entry) {
+    // Nothing is left to tell who has an erased record, so all hear of it.
+    if (entry.after == State::kErased)
+      return maker_.Encode(entry, v1::PRESENCE_LEAVES, /*full=*/false);
     ASSIGN_OR_RETURN(const Membership member, MembershipAround(entry));
     if (is_for_source()) return EventForSource(entry, member);
+    if (Erases(entry.authorship.action)) {
+      return maker_.Encode(entry, member.after ? v1::PRESENCE_ENTERS : v1::PRESENCE_LEAVES,
+                           settings_.full());
+    }
     // Without a filter, changes to ended records are events too.
     // With one, an end always is: the record may have passed before a tag was redefined.
     const bool ends = entry.before == State::kActive && entry.after != State::kActive;
@@ -168,6 +177,13 @@ absl::StatusOr<uint64_t> CheckSequence(const Transaction& txn, absl::string_view
   return static_cast<uint64_t>(sequence);
 }
 
+absl::Status CheckNotPruned(const Transaction& txn, uint64_t after) {
+  if (after >= txn.base().head.pruned_through) return absl::OkStatus();
+  return absl::OutOfRangeError(
+      absl::StrCat(PrunedError(txn).message(), ", so the changes after ", after,
+                   " are incomplete; export the domain, and go on after the export's sequence"));
+}
+
 absl::Status CheckSettings(Hub& hub, Transaction& txn, const v1::ChannelSettings& settings) {
   ASSIGN_OR_RETURN(const Filter filter, FilterOf(hub, txn, settings));
   if (!filter.names_state()) return absl::OkStatus();
@@ -180,6 +196,7 @@ absl::StatusOr<PageEnd> ReadPage(Hub& hub, Domain& domain, const v1::ChannelSett
   PageEnd end;
   RETURN_IF_ERROR(domain.Read(hub.caller(), [&](Transaction& txn) -> absl::Status {
     events.clear();
+    RETURN_IF_ERROR(CheckNotPruned(txn, after));
     absl::StatusOr<Filter> filter = FilterOf(hub, txn, settings);
     if (absl::IsInvalidArgument(filter.status())) {
       return absl::FailedPreconditionError(

@@ -34,6 +34,9 @@ struct PageEnd {
 absl::StatusOr<uint64_t> CheckSequence(const Transaction& txn, absl::string_view name,
                                        int64_t sequence);
 
+// OutOfRange if pruning has removed any event after the sequence.
+absl::Status CheckNotPruned(const Transaction& txn, uint64_t after);
+
 // Whether a channel can have these settings under today's model.
 absl::Status CheckSettings(Hub& hub, Transaction& txn, const v1::ChannelSettings& settings);
 

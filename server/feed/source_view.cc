@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "server/ledger/erasing.h"
 #include "server/record/diff.h"
 #include "server/record/item_key.h"
 #include "server/record/sorted.h"
@@ -159,7 +160,7 @@ absl::StatusOr<std::optional<Notice>> NoticeFor(absl::string_view source, const 
     return is_wanted ? std::optional(Notice{v1::PRESENCE_ENTERS}) : std::nullopt;
   }
   const bool joined_itself = stake.writer != nullptr && stake.joined;
-  if (!joined_itself && (!member.before || was_brought_in)) {
+  if (!joined_itself && (!member.before || was_brought_in || Erases(entry.authorship.action))) {
     return Notice{v1::PRESENCE_ENTERS, stake.ids};
   }
 

@@ -81,8 +81,16 @@ std::unique_ptr<Domains> Domains::Shared(storage::Catalog& catalog, Surroundings
 
 // A new owner of a shared domain does this too.
 absl::Status Domains::Recover(Domain& domain) {
+  bool is_erasing = false;
+  RETURN_IF_ERROR(domain.Read(Caller::Trusted(), [&](Transaction& txn) {
+    return txn.Scan(Table::kErasure, 0,
+                    [&](absl::string_view, absl::string_view) { return is_erasing = true; });
+  }));
   if (domain.ledger().view()->head.migration) {
     RETURN_IF_ERROR(domain.Write(Caller::Trusted(), FinishMigration));
+  }
+  if (is_erasing && surroundings_.finish_jobs) {
+    RETURN_IF_ERROR(domain.Write(Caller::Trusted(), surroundings_.finish_jobs));
   }
   return absl::OkStatus();
 }

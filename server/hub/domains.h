@@ -23,6 +23,8 @@ struct Surroundings {
 
   Clock clock;
   std::function<uint64_t()> new_secret;
+  // Finishes the long jobs that are built on top of hub/, before any other write. May be unset.
+  Domain::Work finish_jobs;
 };
 
 // The catalog's store for what belongs to no domain, such as tokens. No domain can have its name.

@@ -22,6 +22,7 @@ constexpr std::array kActionNames = {"write", "delete",  "apply",  "resolve", "e
                                      "rekey", "rematch", "erase",  "prune"};
 
 v1::ChangeKind KindOf(const LogEntry& entry) {
+  if (entry.after == State::kErased) return v1::CHANGE_KIND_ERASED;
   if (entry.before == State::kUnborn) return v1::CHANGE_KIND_CREATED;
   if (entry.before == entry.after) return v1::CHANGE_KIND_UPDATED;
   if (entry.after == State::kMerged) return v1::CHANGE_KIND_MERGED;

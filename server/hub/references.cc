@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
+#include "server/hub/blocks.h"
 #include "server/hub/mask.h"
 #include "server/record/item_key.h"
 #include "server/record/read_field.h"
@@ -98,6 +99,10 @@ absl::StatusOr<EntityNumber> FindTarget(Hub& hub, Transaction& txn, const Entity
     ASSIGN_OR_RETURN(const Placed placed, there.FindEntity(name.source, name.id));
     if (placed.record && placed.record->golden.state != State::kUnborn)
       number = placed.entity->number;
+    if (number != 0 || there.head().blocked == 0) return absl::OkStatus();
+    // Or else each reload would keep the erased id in quarantine.
+    ASSIGN_OR_RETURN(const auto block, FindBlock(there, absl::StrCat(name.source, ":", name.id)));
+    if (block) number = block->entity;
     return absl::OkStatus();
   }));
   return number;

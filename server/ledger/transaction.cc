@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/status_macros.h"
 #include "server/ledger/archive.h"
+#include "server/ledger/erasing.h"
 #include "server/ledger/patience.h"
 #include "server/ledger/record_codec.h"
 #include "server/record/sorted.h"
@@ -190,7 +191,9 @@ bool Transaction::Revise(Record& record, Golden after, Diff diff, Authorship aut
   Save(record);
   if (!schema().references().empty()) FileReferences(record, after);
   const Golden before = std::exchange(record.golden, std::move(after));
-  if (diff.empty() && before.state == record.golden.state) return false;
+  if (diff.empty() && before.state == record.golden.state && !Erases(authorship.action)) {
+    return false;
+  }
 
   head_.active_records += int{record.active()} - int{before.state == State::kActive};
   head_.linked_entities += std::ssize(record.golden.links) - std::ssize(before.links);

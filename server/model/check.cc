@@ -188,6 +188,13 @@ absl::Status CheckSources(const v1::Model& model) {
   return absl::OkStatus();
 }
 
+absl::Status CheckKeep(const v1::Retention& keep) {
+  if (keep.history_days() >= 0 && keep.ended_days() >= 0 && keep.quarantine_days() >= 0) {
+    return absl::OkStatus();
+  }
+  return Invalid("the days under keep cannot be negative");
+}
+
 absl::Status CheckTagNames(const v1::Model& model) {
   constexpr int kMostTags = 100;
   if (model.tags_size() > kMostTags) return Invalid("a model has at most ", kMostTags, " tags");
@@ -218,6 +225,7 @@ absl::Status CheckModel(const v1::Model& model) {
     return Invalid("the model has ", count, " fields; the limit is ", limits::kModelFields);
   }
   RETURN_IF_ERROR(CheckSources(model));
+  RETURN_IF_ERROR(CheckKeep(model.keep()));
   RETURN_IF_ERROR(CheckTagNames(model));
   return CheckFields(model, model.fields(), "");
 }

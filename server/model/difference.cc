@@ -99,6 +99,7 @@ class Comparer {
     Rules(RulesOf(before.model()), RulesOf(after.model()));
     Learned(before.model().match(), after.model().match());
     Tags(before.model(), after.model());
+    Keep(before.model().keep(), after.model().keep());
     if (difference_.lines.empty() && Order(before) != Order(after)) {
       Note(false, "reorder the sources or fields");
     }
@@ -175,6 +176,17 @@ class Comparer {
                                                                    after.learned())) {
       Note(false, "change learned matching");
     }
+  }
+
+  void Keep(const v1::Retention& before, const v1::Retention& after) {
+    const auto compare = [&](absl::string_view what, int32_t was, int32_t days) {
+      if (was == days) return;
+      days == 0 ? Note(false, "keep ", what, " for ever")
+                : Note(false, "prune ", what, " after ", days, days == 1 ? " day" : " days");
+    };
+    compare("history", before.history_days(), after.history_days());
+    compare("end-dated records", before.ended_days(), after.ended_days());
+    compare("quarantine entries", before.quarantine_days(), after.quarantine_days());
   }
 
   void Tags(const v1::Model& before, const v1::Model& after) {

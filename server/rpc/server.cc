@@ -9,6 +9,7 @@
 
 #include <chrono>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,9 @@
 #include "base/loopback.h"
 #include "base/status_macros.h"
 #include "grpc/health/v1/health.pb.h"
+#include "server/erasure/erase.h"
+#include "server/erasure/prune.h"
+#include "server/erasure/removal.h"
 #include "server/rpc/backend.h"
 #include "server/rpc/services.h"
 
@@ -124,6 +128,7 @@ class GrpcServer : public Server {
                                                          true);
     }
     backend_.log.Write(Level::kInfo, "started", {{"address", address_}});
+    if (!listen.empty()) pruner_.emplace(*domains_, backend_.log);
     started_.Notify();
     for (const auto& [name, why] : domains_->unopened()) {
       backend_.log.Write(Level::kError, "unopened",
@@ -154,6 +159,7 @@ class GrpcServer : public Server {
   std::once_flag reported_;
   std::unique_ptr<grpc::Server> server_;
   std::string address_;
+  std::optional<Pruner> pruner_;
 };
 
 }  // namespace
@@ -164,7 +170,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(storage::Catalog& catalog,
   if (!options.listen.empty()) {
     ASSIGN_OR_RETURN(address, CheckListen(options));
   }
-  ASSIGN_OR_RETURN(auto domains, Domains::Open(catalog, options.surroundings));
+  Surroundings surroundings = options.surroundings;
+  surroundings.finish_jobs = FinishRemovals;
+  ASSIGN_OR_RETURN(auto domains, Domains::Open(catalog, std::move(surroundings)));
+  Hub hub(*domains, Caller::Trusted());
+  ResumeErasures(hub, options.log);
   auto server = std::make_unique<GrpcServer>(std::move(domains), options);
   RETURN_IF_ERROR(server->Listen(options, address.host));
   return server;

@@ -208,6 +208,7 @@ std::vector<std::unique_ptr<grpc::Service>> MakeServices(Backend& backend) {
   services.push_back(std::make_unique<FeedService>(backend));
   services.push_back(std::make_unique<LearningService>(backend));
   services.push_back(MakeAccessService(backend));
+  services.push_back(MakeErasureService(backend));
   services.push_back(MakeMonitorService(backend));
   services.push_back(MakeUpkeepService(backend));
   return services;

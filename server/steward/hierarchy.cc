@@ -52,7 +52,8 @@ absl::StatusOr<std::vector<RecordNumber>> Parents(Transaction& txn, const Field&
   std::vector<RecordNumber> parents;
   for (const absl::string_view value : record.golden.ValuesOf(field)) {
     ASSIGN_OR_RETURN(const Placed placed, txn.LoadEntity(TargetNumber(value)));
-    if (placed.record != nullptr && placed.record->version > 0)
+    if (placed.record != nullptr && placed.record->version > 0 &&
+        placed.record->golden.state != State::kErased)
       parents.push_back(placed.record->number);
   }
   SortUnique(parents);

@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "server/hub/admission.h"
+#include "server/hub/blocks.h"
 #include "server/hub/lookup.h"
 #include "server/hub/presenter.h"
 #include "server/hub/quarantine.h"
@@ -24,6 +25,10 @@ absl::Status CheckIdIsFree(Transaction& txn, const std::string& source, const st
   if (absl::StripAsciiWhitespace(id).empty() || id.size() > limits::kIdBytes) {
     return absl::InvalidArgumentError(
         absl::StrCat("the new id must have text, of at most ", limits::kIdBytes, " bytes"));
+  }
+  ASSIGN_OR_RETURN(const auto block, FindBlock(txn, absl::StrCat(source, ":", id)));
+  if (block) {
+    return absl::FailedPreconditionError("the new id was erased; unblock it, or choose another");
   }
   ASSIGN_OR_RETURN(const Placed taken, txn.FindEntity(source, id));
   if (taken.entity == nullptr) return absl::OkStatus();

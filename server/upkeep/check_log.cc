@@ -15,8 +15,15 @@ absl::Status AtVersion(int64_t version, absl::string_view problem) {
   return absl::DataLossError(absl::StrCat("version ", version, " in its history ", problem));
 }
 
+// Whether an erasure or a pruning may have removed the versions before this one.
+bool MayBeFirst(const Head& head, const LogEntry& entry) {
+  return entry.after == State::kErased ||
+         (entry.authorship.action == Action::kPrune && entry.sequence <= head.pruned_through);
+}
+
 // The sequences of the record's versions, oldest first.
-absl::StatusOr<std::vector<uint64_t>> ChainOf(LogReader& log, const Record& record) {
+absl::StatusOr<std::vector<uint64_t>> ChainOf(const Head& head, LogReader& log,
+                                              const Record& record) {
   std::vector<uint64_t> chain;
   uint64_t sequence = record.trail.sequences.empty() ? 0 : record.trail.sequences.back();
   for (int64_t version = record.version; version > 0; --version) {
@@ -27,6 +34,7 @@ absl::StatusOr<std::vector<uint64_t>> ChainOf(LogReader& log, const Record& reco
     }
     chain.push_back(sequence);
     sequence = entry.previous;
+    if (sequence == 0 && MayBeFirst(head, entry)) break;
   }
   if (sequence != 0) return absl::DataLossError("its history starts before its first version");
   std::ranges::reverse(chain);
@@ -36,17 +44,24 @@ absl::StatusOr<std::vector<uint64_t>> ChainOf(LogReader& log, const Record& reco
 }  // namespace
 
 absl::Status CheckHistory(Audit& audit, LogReader& log, const Record& record) {
-  ASSIGN_OR_RETURN(const std::vector<uint64_t> chain, ChainOf(log, record));
+  ASSIGN_OR_RETURN(const std::vector<uint64_t> chain, ChainOf(audit.head(), log, record));
   audit.report.set_versions(audit.report.versions() + std::ssize(chain));
+  // A leap to a version that is gone counts as none.
+  const auto if_kept = [&](uint64_t sequence) {
+    return chain.empty() || sequence >= chain.front() ? sequence : 0;
+  };
+  const auto gone = static_cast<uint64_t>(record.version) - chain.size();
   Golden replayed;
-  std::vector<uint64_t> trail;
+  if (chain.empty() && record.golden.state == State::kErased) replayed.state = State::kErased;
+  std::vector<uint64_t> trail(std::popcount(gone));
   for (const uint64_t sequence : chain) {
     ASSIGN_OR_RETURN(const LogEntry entry, log.Read(sequence));
     trail.resize(trail.size() - std::countr_zero(static_cast<uint64_t>(entry.version)));
-    if (entry.leap != (trail.empty() ? 0 : trail.back())) {
+    if (if_kept(entry.leap) != (trail.empty() ? 0 : trail.back())) {
       return AtVersion(entry.version, "leaps to the wrong entry");
     }
     trail.push_back(sequence);
+    if (gone > 0 && entry.previous == 0) replayed.state = entry.before;
     if (entry.before != replayed.state)
       return AtVersion(entry.version, "starts in the wrong state");
     Patch(entry.diff, replayed);
@@ -55,7 +70,9 @@ absl::Status CheckHistory(Audit& audit, LogReader& log, const Record& record) {
       return AtVersion(entry.version, "is not what the changes up to it give");
     }
   }
-  if (trail != record.trail.sequences) return absl::DataLossError("its way into the log is wrong");
+  if (!std::ranges::equal(trail, record.trail.sequences, {}, {}, if_kept)) {
+    return absl::DataLossError("its way into the log is wrong");
+  }
   if (replayed != record.golden) return absl::DataLossError("it is not what its history gives");
   return absl::OkStatus();
 }

@@ -118,14 +118,16 @@ HubTest::~HubTest() {
   }
 }
 
-void HubTest::Restart() {
+void HubTest::Restart(const std::function<void()>& meanwhile) {
   connection_.reset();
   server_.reset();
   catalog_.reset();
-  catalog_ = std::make_unique<FaultyCatalog>(folder_.Path("data"));
+  meanwhile();
+  catalog_ = std::make_unique<FaultyCatalog>(DataFolder());
   Surroundings surroundings = Surroundings::Real();
   surroundings.clock = [this] { return absl::FromUnixMicros(now_); };
-  server_ = Server::Start(*catalog_, {.listen = "127.0.0.1:0", .surroundings = surroundings}).value();
+  server_ =
+      Server::Start(*catalog_, {.listen = "127.0.0.1:0", .surroundings = surroundings}).value();
   connection_ = Dial();
 }
 

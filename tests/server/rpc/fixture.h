@@ -68,7 +68,8 @@ class HubTest : public testing::Test {
   ~HubTest() override;
 
   // Stops the server, closes the folder, and opens both again.
-  void Restart();
+  void Restart(const std::function<void()>& meanwhile = [] {});
+  std::string DataFolder() const { return folder_.Path("data"); }
   void Advance(absl::Duration time) { now_ += absl::ToInt64Microseconds(time); }
   // The commit after the next `count` fails, as do all until a restart. It may reach the disk.
   void FailCommitsAfter(int count, bool reaches_disk);
