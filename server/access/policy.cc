@@ -66,7 +66,7 @@ absl::Span<const Policy> Policies() {
       {"LearningService", "Dedupe", kSteward, kSomeDomain, kLearnStream},
       {"LearningService", "Train", kAdmin},
 
-      {"ErasureService", "Erase", kSteward},
+      {"ErasureService", "Erase", kAdmin},
       {"ErasureService", "Unblock", kSteward},
       {"ErasureService", "GetDossier", kSteward},
       {"ErasureService", "Prune", kAdmin},
