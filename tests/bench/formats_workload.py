@@ -1,18 +1,21 @@
-"""The same feed as JSON Lines, CSV and XML: what each format costs the client."""
+"""The same feed in each format: what that costs the client. Then a load with no server."""
 import csv
+import functools
 import json
+import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from tests.bench.feed_workload import MODEL, feed_of
-from tests.bench.measuring import PeakMemory, Report, WrongResult, megabytes, rate
+from tests.bench.bench import Bench
+from tests.bench.feed_hub import DOMAIN, MODEL, feed_of
+from tests.bench.measuring import PeakMemory, Report, WrongResult, cached, megabytes, rate
 from tests.harness.program import Ingot, Json
 
 COLUMNS = ("_source", "id", "name", "email", "birth_date", "street", "city", "postcode", "phones")
-ROUNDS = 3
 
 
 def entities_of(feed: Path) -> Iterator[Json]:
@@ -45,47 +48,38 @@ def write_xml(feed: Path, path: Path) -> None:
         print("</batch>", file=out)
 
 
-WRITERS: dict[str, Callable[[Path, Path], None]] = {"CSV": write_csv, "XML": write_xml}
+def write_array(feed: Path, path: Path) -> None:
+    with feed.open(encoding="utf-8") as lines, path.open("w", encoding="utf-8") as out:
+        out.writelines(f"{',' if number else '['}{line}" for number, line in enumerate(lines))
+        print("]", file=out)
 
 
-def load(file: Path, folder: Path) -> tuple[float, int, Json]:
-    """Into a new server: the seconds, the client's peak memory, and the count of each outcome."""
-    folder.mkdir()
-    with Ingot(folder).serve() as server:
-        server.client.run("apply", MODEL)
-        start = time.monotonic()
-        with subprocess.Popen(server.client.command("--json", "load", "customer", file),
-                              stdout=subprocess.PIPE) as client:
-            assert client.stdout
-            with PeakMemory(client.pid) as memory:
-                summary = client.stdout.read()
-        seconds = time.monotonic() - start
-    if client.returncode != 0:
-        raise WrongResult(f"the load of {file.name} exited {client.returncode}")
-    return seconds, memory.bytes, json.loads(summary)["outcomes"]
+WRITERS: dict[str, Callable[[Path, Path], None]] = {
+    "json": write_array, "csv": write_csv, "xml": write_xml}
 
 
-def run(size: int, scratch: Path) -> Report:
-    files = {"JSON Lines": feed_of(size)}
-    for name, write in WRITERS.items():
-        files[name] = scratch / f"feed.{name.lower()}"
-        write(files["JSON Lines"], files[name])
+def load(bench: Bench, file: Path, ingot: Ingot) -> str:
+    ingot.run("apply", MODEL)
+    start = time.monotonic()
+    with subprocess.Popen(ingot.command("--json", "load", DOMAIN, file), cwd=ingot.folder,
+                          stdout=subprocess.PIPE) as client:
+        assert client.stdout
+        with PeakMemory(client.pid) as memory:
+            summary = client.stdout.read()
+    seconds = time.monotonic() - start
+    if client.returncode != 0 or json.loads(summary)["outcomes"] != bench.feed.outcomes:
+        raise WrongResult(f"{file.name} did not load as JSON Lines does: {summary!r}")
+    return (f"{rate(bench.size, 'entities', seconds)}, "
+            f"{bench.feed.seconds / seconds:.0%} of JSON Lines, "
+            f"{megabytes(file.stat().st_size)} file, command's peak {megabytes(memory.bytes)}")
 
-    # The formats take turns, so that a busy spell of the machine does not fall on one alone.
-    runs: dict[str, list[tuple[float, int, Json]]] = {name: [] for name in files}
-    for turn in range(ROUNDS):
-        for name, file in files.items():
-            runs[name].append(load(file, scratch / f"{name} {turn}"))
 
-    report = {}
-    best = {name: min(seconds for seconds, _, _ in each) for name, each in runs.items()}
-    for name, each in runs.items():
-        if any(outcomes != runs["JSON Lines"][0][2] for _, _, outcomes in each):
-            raise WrongResult(f"{name} gave other outcomes than JSON Lines")
-        report[f"Load, {name}"] = (
-            f"{rate(size, 'entities', best[name])}, {megabytes(files[name].stat().st_size)} file, "
-            f"client's peak {megabytes(max(peak for _, peak, _ in each))}")
-    for name, target in (("CSV", 0.8), ("XML", 0.5)):
-        share = best["JSON Lines"] / best[name]
-        report[f"{name} / JSON Lines"] = f"{share:.0%} (target {target:.0%})"
-    return report
+def run(bench: Bench, scratch: Path) -> Report:
+    feed = feed_of(bench.size, bench.seed)
+    report = {"JSON Lines": rate(bench.size, "entities", bench.feed.seconds)}
+    for form, write in WRITERS.items():
+        file = cached(f"{feed.stem}.{form}", sys.modules[__name__], functools.partial(write, feed))
+        with Ingot(scratch).serve() as server:
+            report[form.upper()] = load(bench, file, server.client)
+        shutil.rmtree(scratch / "data")
+    return report | {"JSON Lines, embedded": load(bench, feed, Ingot(scratch))}

@@ -7,8 +7,9 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from tests.bench.bench import Bench
 from tests.bench.measuring import Report, WrongResult, megabytes, rate, time_command
-from tests.bench.people import people_of, quality, time_calls
+from tests.bench.people import DOMAIN, People, quality
 from tests.harness.program import BUILD, Ingot, Word
 
 SPLINK = Path(__file__).with_name("splink_dedupe.py")
@@ -40,32 +41,42 @@ def run_alone(command: Sequence[Word], scratch: Path) -> tuple[str, float, int]:
     return output.read_text(), seconds, usage.ru_maxrss * 1024
 
 
-def run(size: int, scratch: Path) -> Report:
-    people = people_of(size)
-    records, truth = people / "records.csv", people / "truth.csv"
+def race_splink(bench: Bench, people: People, ours: dict[str, tuple[float, float]],
+                scratch: Path) -> Report:
+    """`ours` has the seconds and the F1 of each job."""
+    links = scratch / "links.csv"
+    printed, _, memory = run_alone([splink_python(), SPLINK, people.records, links], scratch)
+    seconds, scores = float(printed.split()[-1]), people.scores(links)
+    for job, target in (("dedupe", 2), ("load", 1.5)):
+        ratio, f1 = seconds / ours[job][0], ours[job][1]
+        bench.judge(f"Learned {job}, over Splink's rate", f"{ratio:.2f}x, F1 {f1}",
+                    f"{target}x, F1 {scores['f1']}", ratio >= target and f1 >= scores["f1"])
+    return {"Splink": f"{seconds:.2f} s, {megabytes(memory)}, {quality(scores)}"}
+
+
+def run(bench: Bench, scratch: Path) -> Report:
+    people, ingot = People(bench), Ingot(scratch)
     links, model = scratch / "links.csv", scratch / "model.yaml"
 
-    printed, _, memory = run_alone([splink_python(), SPLINK, records, links], scratch)
-    splink_seconds = float(printed.split()[-1])
-    report = {"Splink": f"{splink_seconds:.2f} s, {megabytes(memory)}, {quality(truth, links)}"}
+    _, seconds, memory = run_alone([ingot.program, "dedupe", people.records, "--links", links],
+                                   scratch)
+    scores = people.scores(links)
+    ours = {"dedupe": (seconds, scores["f1"])}
+    report = {"dedupe": f"{seconds:.2f} s, {megabytes(memory)}, {quality(scores)}"}
 
-    ingot = Ingot(scratch)
-    _, seconds, memory = run_alone([ingot.program, "dedupe", records, "--links", links], scratch)
-    report["dedupe"] = f"{seconds:.2f} s, {megabytes(memory)}, {quality(truth, links)}"
-    report["Splink's time / dedupe's"] = f"{splink_seconds / seconds:.2f}x"
-
-    with ingot.serve() as server:
+    with ingot.serve(http=True) as server:
         client = server.client
-
-        def stored_quality() -> str:
-            time_command(client, "export", "person", "--format", "links", output=links)
-            return quality(truth, links)
-
-        time_command(client, "suggest", records, "--domain", "person", output=model)
+        seconds = time_command(client, "suggest", people.records, "--domain", DOMAIN, output=model)
+        report["suggest"] = f"{seconds:.2f} s"
         client.run("apply", model)
-        seconds = time_command(client, "load", "person", records)
-        report["load"] = f"{rate(size, 'entities', seconds)}, {stored_quality()}"
-        report["Splink's time / load's"] = f"{splink_seconds / seconds:.2f}x"
-        seconds = time_command(client, "rematch", "person", "--yes")
-        report["rematch"] = f"{seconds:.2f} s, {stored_quality()}"
-        return report | time_calls(server, "person", people / "new.csv")
+        seconds = time_command(client, "load", DOMAIN, people.records)
+        scores = people.stored_scores(client)
+        ours["load"] = (seconds, scores["f1"])
+        report["load"] = f"{rate(bench.size, 'entities', seconds)}, {quality(scores)}"
+        seconds = time_command(client, "rematch", DOMAIN, "--yes")
+        report["rematch"] = f"{seconds:.2f} s, {quality(people.stored_scores(client))}"
+        calls = people.time_matching(server)
+
+    if "splink" in bench.peers:
+        report |= race_splink(bench, people, ours, scratch)
+    return report | calls

@@ -2,6 +2,7 @@
 import hashlib
 import os
 import re
+import statistics
 import subprocess
 import threading
 import time
@@ -33,15 +34,16 @@ def cached(name: str, generator: ModuleType, make: Callable[[Path], None]) -> Pa
 
 
 def time_command(ingot: Ingot, *words: Word, output: Path = Path(os.devnull),
-                 exits: Collection[int] = (0,)) -> float:
-    """The seconds from start to exit of a command that succeeds."""
+                 exits: Collection[int] = (0,), given: str = "") -> float:
+    """The seconds from start to exit of a command that succeeds. It reads `given` as its input."""
     with output.open("wb") as out:
         start = time.monotonic()
-        done = subprocess.run(ingot.command(*words), cwd=ingot.folder, stdout=out,
-                              stderr=subprocess.PIPE, text=True)
+        done = subprocess.run(ingot.command(*words), cwd=ingot.folder, input=given, stdout=out,
+                              stderr=subprocess.PIPE, encoding="utf-8")
         seconds = time.monotonic() - start
     if done.returncode not in exits:
-        raise WrongResult(f"ingot {words[0]} exited {done.returncode}: {done.stderr}")
+        command = " ".join(map(str, words))[:200]
+        raise WrongResult(f"ingot {command} exited {done.returncode}: {done.stderr}")
     return seconds
 
 
@@ -70,6 +72,18 @@ class PeakMemory:
                 return
 
 
+def sync_seconds(folder: Path) -> float:
+    """The median time that this folder's disk takes to make a small append durable."""
+    times = []
+    with (folder / "synced").open("wb", buffering=0) as file:
+        for _ in range(100):
+            start = time.monotonic()
+            file.write(bytes(512))
+            os.fdatasync(file)
+            times.append(time.monotonic() - start)
+    return statistics.median(times)
+
+
 def disk_use(folder: Path) -> int:
     return sum(path.stat().st_blocks * 512 for path in folder.rglob("*"))
 
@@ -80,3 +94,9 @@ def megabytes(count: int) -> str:
 
 def rate(count: int, things: str, seconds: float) -> str:
     return f"{count / seconds:,.0f} {things}/s ({seconds:.2f} s)"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1e-3:
+        return f"{seconds * 1e6:.0f} µs"
+    return f"{seconds * 1e3:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
