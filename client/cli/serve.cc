@@ -32,7 +32,8 @@ absl::StatusOr<Exit> Serve(Context& context) {
   }
   Say(absl::StrCat("Serving gRPC on ", hub.address, ", data in ", context.data_folder()));
   if (listener != nullptr) {
-    Say(absl::StrCat(security.on() ? "Serving HTTPS on " : "Serving HTTP on ",
+    Say(absl::StrCat(security.on() ? "Serving HTTPS on " : "Serving HTTP on ", listener->address(),
+                     ", the console at ", security.on() ? "https://" : "http://",
                      listener->address()));
   }
   stop.Await();

@@ -48,9 +48,17 @@ class FilesTest(ConsoleTestCase):
                          ["Zoë", "Ann"])
 
         self.click("New domain")
-        file.write_text("id,name,age\n1,Bo,40\n")
         self.see("Drop a CSV file")
-        self.browser.upload(file)
+        self.browser.script("""
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File(["Badge,name\\n007,Bo\\n"], "guests.csv"));
+            dispatchEvent(new DragEvent("drop", {dataTransfer}));""")
+        self.fill("Column of ids", "Badge")
+        self.click("Read again")
         self.click("Load 1 row")
         self.see("a domain named guests already")
         self.assertEqual(self.ingot.json("domains")[0]["version"], 1)
+        self.fill("Name of the domain", "staff")
+        self.click("Load 1 row")
+        self.see("Loaded 1 row")
+        self.assertEqual(self.ingot.json("export", "staff")[0]["_links"], ["guests:007"])

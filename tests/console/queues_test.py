@@ -82,3 +82,22 @@ class QuarantineTest(ConsoleTestCase):
         self.see("Quarantine is empty")
         self.assertEqual([record["_links"] for record in self.ingot.json("export", "customer")],
                          [["erp:A"], ["crm:1"], ["crm:2"], ["crm:4"], ["erp:B"]])
+
+    def test_members_items_and_unreadable_rows_can_be_mended(self) -> None:
+        self.put({"id": "crm:1", "address": {"city": "Hull", "town": "Hull"}},
+                 {"id": "crm:2", "phones": {"op": "UPSERT", "items": [{"number": "555-01"}]}})
+        (self.folder / "torn.jsonl").write_text('{"id": "3", "name": "Cy\n{"id": "4"}\n')
+        self.ingot.run("load", "customer", "torn.jsonl", "--source", "crm", exits=(3,))
+        self.open("customer/quarantine")
+        self.see('"name": "Cy')
+        self.fill("id", "3")
+        self.fill("name", "Cy")
+        self.click("Resubmit")
+        self.click("Leave out address.town")
+        self.click("Resubmit")
+        self.fill("phones.kind", "home")
+        self.click("Resubmit")
+        self.see("Quarantine is empty")
+        self.assertEqual(
+            [self.get("crm:1")["address"], self.get("crm:2")["phones"], self.get("crm:3")["name"]],
+            [{"city": "Hull"}, [{"kind": "home", "number": "555-01"}], "Cy"])

@@ -101,3 +101,21 @@ class RecordTest(ConsoleTestCase):
         self.click("Restore")
         self.see("Version 8")
         self.assertEqual(self.get("crm:1")["_state"], "ACTIVE")
+
+    def test_a_dossier_is_saved_and_the_record_erased(self) -> None:
+        self.browser.driver.execute_cdp_cmd(
+            "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.folder)})
+        saved = self.folder / f"{self.get('crm:1')['id']}.json"
+        self.click("Dossier")
+        self.see("Entity 2", "Change 3")
+        self.click("Save as JSON")
+        self.browser.until(lambda: saved.exists() and str(HUGE) in saved.read_text(), "the file")
+        self.click("Close")
+
+        self.click("Erase")
+        self.see("Entities crm:1 erp:A")
+        self.click("I know that this cannot be undone")
+        self.click("Erase for good")
+        self.see("1 record ")
+        self.assertEqual([record["_links"] for record in self.ingot.json("export", "customer")],
+                         [["crm:2"]])

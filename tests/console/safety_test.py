@@ -118,6 +118,8 @@ class RolesTest(ConsoleTestCase):
         self.assertNotIn("New domain", self.see("TX-77", "Load a file"))
         self.browser.press("m")
         self.see("Nothing to review")
+        self.open("customer/records/crm%3A1")
+        self.assertNotIn("Erase", self.see("Unmerge", "Dossier"))
         self.assertEqual(self.ingot.json("history", "customer", "crm:1")[-1]["by"], "sam")
         self.assertNotIn(steward, self.browser.script("return JSON.stringify(localStorage)"))
 

@@ -216,6 +216,12 @@ interface Caller {
 // The response of each RPC.
 interface Responses {
   "AccessService/GetCaller": Caller;
+  "ErasureService/Erase": {
+    records?: { entities?: string[]; merged_records?: string[] }[];
+    quarantine_entries?: Int64[];
+    former_records?: string[];
+  };
+  "ErasureService/GetDossier": { parts?: object[]; next_page_token?: string };
   "FeedService/ListChannels": { channels?: Channel[] };
   "HubService/ApplyModel": { created?: boolean };
   "HubService/BatchGetRecords": { records?: Record<string, HubRecord> };

@@ -176,7 +176,11 @@ function recordsTable(view, records) {
       [open, ...others, links].map((cell) => h("td", {}, cell)),
     );
   });
-  return table("records", [...fields.map((field) => heading(view, field)), "Links"], rows);
+  return table(
+    "records",
+    [...(fields.length > 0 ? fields.map((field) => heading(view, field)) : ["Record"]), "Links"],
+    rows,
+  );
 }
 
 /**

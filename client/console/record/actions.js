@@ -7,6 +7,7 @@ import { button, checkbox, notice } from "../ui/parts.js";
 import { toast } from "../ui/states.js";
 import { sideBySide } from "../ui/values.js";
 import { edit } from "./edit.js";
+import { erase, showDossier } from "./erasure.js";
 import { pickAndMerge } from "./merge.js";
 import { hasReferences } from "./references.js";
 
@@ -130,8 +131,16 @@ function restore(view, record) {
 export function recordActions(view, explained) {
   const { record, links = [] } = explained;
   if (!hasRole("STEWARD", view.domain)) return null;
-  if (!isActive(record))
-    return button("Restore", () => restore(view, record), { icon: "undo", kind: "primary" });
+  const onRequest = [
+    button("Dossier", () => showDossier(view, record), { kind: "quiet" }),
+    hasRole("ADMIN", view.domain) && button("Erase", () => erase(view, record), { kind: "quiet" }),
+  ];
+  if (!isActive(record)) {
+    return [
+      button("Restore", () => restore(view, record), { icon: "undo", kind: "primary" }),
+      onRequest,
+    ];
+  }
   const wasMerged = links.some(({ steps }) =>
     steps?.some(({ kind }) => kind === "LINK_KIND_MERGED"),
   );
@@ -145,5 +154,6 @@ export function recordActions(view, explained) {
     }),
     wasMerged && button("Unmerge", () => unmerge(view, record), { icon: "apart" }),
     button("End", () => end(view, record), { kind: "danger" }),
+    onRequest,
   ];
 }

@@ -59,33 +59,41 @@ function reasonOf(claim, claims, field) {
 export function sourcesTable({ model, domain }, { record, fields = [], truncated }) {
   const edited = fields.some(({ claims }) => claims?.some(({ entity }) => entity === STEWARD));
   const entities = [...(edited ? [STEWARD] : []), ...(record.links ?? [])];
-  const rows = (model.fields ?? []).map((field) => {
-    const cells = new Map(entities.map((entity) => [entity, h("td")]));
-    for (const { claims = [], key } of fields.filter((each) => each.field === field.name)) {
-      for (const claim of claims) {
-        const shown =
-          textOf(claim.value) || !key ? showValue(claim.value, field, domain) : h("del", {}, key);
-        cells.get(claim.entity)?.append(
-          h(
-            "div",
-            {
-              class: wins(claim) ? "claim wins" : "claim",
-              title: claim.time && `Stated ${dateTime(claim.time)}`,
-            },
-            h("div", {}, shown),
-            h("small", {}, wins(claim) && icon("check"), reasonOf(claim, claims, field)),
-          ),
-        );
+  const stated = new Set([
+    ...Object.keys(record.fields ?? {}),
+    ...fields.map(({ field }) => field),
+  ]);
+  const all = model.fields ?? [];
+  const empty = all.map(({ name }) => name).filter((name) => !stated.has(name));
+  const rows = all
+    .filter(({ name }) => stated.has(name))
+    .map((field) => {
+      const cells = new Map(entities.map((entity) => [entity, h("td")]));
+      for (const { claims = [], key } of fields.filter((each) => each.field === field.name)) {
+        for (const claim of claims) {
+          const shown =
+            textOf(claim.value) || !key ? showValue(claim.value, field, domain) : h("del", {}, key);
+          cells.get(claim.entity)?.append(
+            h(
+              "div",
+              {
+                class: wins(claim) ? "claim wins" : "claim",
+                title: claim.time && `Stated ${dateTime(claim.time)}`,
+              },
+              h("div", {}, shown),
+              h("small", {}, wins(claim) && icon("check"), reasonOf(claim, claims, field)),
+            ),
+          );
+        }
       }
-    }
-    for (const cell of cells.values()) if (!cell.hasChildNodes()) cell.append(nothing());
-    const golden = h(
-      "td",
-      { class: "golden" },
-      showValue(own(record.fields, field.name), field, domain),
-    );
-    return tableRow(field.name, golden, ...cells.values());
-  });
+      for (const cell of cells.values()) if (!cell.hasChildNodes()) cell.append(nothing());
+      const golden = h(
+        "td",
+        { class: "golden" },
+        showValue(own(record.fields, field.name), field, domain),
+      );
+      return tableRow(field.name, golden, ...cells.values());
+    });
   const headings = entities.map((entity) => (entity === STEWARD ? "Stewards" : code(entity)));
   return [
     table(
@@ -93,6 +101,7 @@ export function sourcesTable({ model, domain }, { record, fields = [], truncated
       ["Field", h("th", { scope: "col", class: "golden" }, "Golden record"), ...headings],
       rows,
     ),
+    empty.length > 0 && h("small", {}, `No value for ${empty.join(", ")}`),
     truncated &&
       notice(
         "warn",

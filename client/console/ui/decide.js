@@ -125,6 +125,7 @@ export function decide(view, plan) {
     fill(preview, /** @type {Content} */ (outcome[0]));
     confirm.disabled = !outcome[1];
     preview.ariaBusy = null;
+    preview.querySelector(".notice.warn")?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {number} delay */
