@@ -21,19 +21,28 @@ struct Running {
   std::shared_ptr<grpc::Channel> channel;
 };
 
+storage::IfMissing IfMissingOf(const cli::HubOptions& options) {
+  return options.create ? storage::IfMissing::kCreate : storage::IfMissing::kFail;
+}
+
 absl::StatusOr<std::unique_ptr<storage::Catalog>> OpenCatalog(const cli::HubOptions& options) {
   if (options.in_memory) return storage::MakeMemoryCatalog();
   if (options.for_copy) return storage::OpenFolderForCopy(options.data_folder);
-  return storage::OpenDataFolder(options.data_folder, options.create ? storage::IfMissing::kCreate
-                                                                     : storage::IfMissing::kFail);
+  return storage::OpenDataFolder(options.data_folder, IfMissingOf(options));
 }
 
 absl::StatusOr<cli::LocalHub> StartHub(const cli::HubOptions& options) {
   const auto running = std::make_shared<Running>();
-  ASSIGN_OR_RETURN(running->catalog, OpenCatalog(options));
-  const Log log(LevelNamed(options.log_level), options.log);
-  ASSIGN_OR_RETURN(running->server,
-                   Server::Start(*running->catalog, {options.listen, options.tls, log}));
+  const ServerOptions serving = {options.listen, options.tls,
+                                 Log(LevelNamed(options.log_level), options.log)};
+  if (options.store.empty()) {
+    ASSIGN_OR_RETURN(running->catalog, OpenCatalog(options));
+    ASSIGN_OR_RETURN(running->server, Server::Start(*running->catalog, serving));
+  } else {
+    const SharedStore store = {options.store, IfMissingOf(options), options.advertise,
+                               options.lease};
+    ASSIGN_OR_RETURN(running->server, Server::Start(store, serving));
+  }
   running->channel = running->server->InProcessChannel();
   return cli::LocalHub{{running, running->channel.get()}, running->server->address()};
 }

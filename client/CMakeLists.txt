@@ -1,8 +1,9 @@
 ingot_library(formats ingot_base ingot_proto absl::flat_hash_map absl::flat_hash_set
               absl::node_hash_map absl::str_format EXPAT::EXPAT ICU::uc simdjson::simdjson yaml-cpp
               PkgConfig::XXHASH ${LIBCSV})
-ingot_library(connection ingot_base ingot_proto PkgConfig::GRPC)
-ingot_library(library ingot_client_connection absl::random_random absl::str_format)
+ingot_library(connection ingot_base ingot_proto absl::random_random absl::str_format
+              absl::synchronization PkgConfig::GRPC)
+ingot_library(library ingot_client_connection)
 target_include_directories(ingot_client_library PUBLIC library/include)
 ingot_library(files ingot_client_connection ingot_client_formats)
 add_subdirectory(console)

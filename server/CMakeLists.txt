@@ -16,6 +16,6 @@ ingot_library(cluster ingot_server_monitor ingot_storage_postgres)
 ingot_library(erasure ingot_server_steward ingot_server_monitor)
 
 ingot_protos(ingot_health_proto ROOT ${GRPC_PROTOS} FILES grpc/health/v1/health.proto)
-ingot_library(rpc ingot_server_query ingot_server_monitor ingot_server_steward ingot_server_dedupe
+ingot_library(rpc ingot_server_query ingot_server_cluster ingot_server_steward ingot_server_dedupe
               ingot_server_upkeep ingot_server_erasure
               ingot_grpc ingot_health_proto ${GRPC_REFLECTION})

@@ -1,5 +1,6 @@
 #include "client/cli/commands.h"
 #include "client/cli/context.h"
+#include "client/connection/retry.h"
 #include "client/formats/event_json.h"
 #include "client/formats/wire.h"
 
@@ -14,7 +15,7 @@ absl::StatusOr<Exit> Changes(Context& context) {
   request.set_follow(context.args.Has("--follow"));
   request.set_full(context.args.Has("--full"));
   ASSIGN_OR_RETURN(const v1::Model model, context.Model());
-  if (request.follow() && !context.args.Has("--server")) {
+  if (request.follow() && !context.args.Has("--server") && !context.args.Has("--store")) {
     Say("Nothing else can write while this holds the data folder; follow a hub with --server.");
   }
   const auto print = [&](absl::string_view event) {
@@ -23,14 +24,27 @@ absl::StatusOr<Exit> Changes(Context& context) {
     context.out.text() += '\n';
     return absl::OkStatus();
   };
+  bool has_answered = false;
   const auto take = [&](const formats::EncodedAnswer& answer) -> absl::Status {
     v1::WatchResponse rest;
     RETURN_IF_ERROR(
         formats::ForEachEncoded(answer, v1::WatchResponse::kEventsFieldNumber, rest, print));
+    request.set_after(rest.sequence());
+    has_answered = true;
     return context.out.Flush();
   };
   ASSIGN_OR_RETURN(const client::Connection hub, context.Hub());
-  RETURN_IF_ERROR(hub.ForEach<formats::EncodedAnswer>(request, take));
+  const absl::Duration patience = request.follow() ? hub.Patience() : absl::ZeroDuration();
+  for (bool is_over = false; !is_over;) {
+    // An outage after an answer is a new one, and gets its own patience.
+    RETURN_IF_ERROR(hub.Outlast(patience, [&] {
+      has_answered = false;
+      absl::Status status = hub.ForEach<formats::EncodedAnswer>(request, take);
+      is_over = status.ok();
+      const bool resumes = has_answered && patience > absl::ZeroDuration();
+      return resumes && client::IsOutage(status) ? absl::OkStatus() : status;
+    }));
+  }
   return Exit::kDone;
 }
 

@@ -24,7 +24,7 @@ namespace ingot::cli {
 namespace {
 
 // The options that say which hub is meant.
-constexpr std::array kHubOptions = {"--data", "--server"};
+constexpr std::array kHubOptions = {"--data", "--store", "--server"};
 
 std::string VariableOf(absl::string_view option) {
   return "INGOT" + absl::AsciiStrToUpper(absl::StrReplaceAll(option.substr(1), {{"-", "_"}}));
@@ -63,7 +63,8 @@ absl::StatusOr<std::string> CheckValue(const Declared& option, const std::string
   const bool is_path = option.value == "FILE" || option.value == "DIR" || option.value == "OUT" ||
                        option.value == "MODEL";
   if (!is_path && !formats::IsUtf8(value)) {
-    return UsageError(absl::StrCat(option.name, " is not UTF-8: ", formats::Quoted(value)));
+    return UsageError(absl::StrCat(option.name, " is not UTF-8",
+                                   option.value == "URL" ? "" : ": " + formats::Quoted(value)));
   }
   const std::vector<std::string> choices = absl::StrSplit(option.value, '|');
   if (choices.size() < 2) return value;
@@ -176,7 +177,8 @@ class Parser {
     }
     for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
     if (!left.empty()) {
-      const std::string& word = left.front();
+      // A URL that has gone astray may hold a password.
+      const std::string word = left.front().substr(0, left.front().find("://"));
       message = absl::StrCat(absl::StartsWith(word, "-") ? "unknown option "
                              : wants_command             ? "unknown command "
                                                          : "unexpected argument ",
@@ -195,7 +197,9 @@ class Parser {
 std::vector<Option> CommonOptions() {
   return {
       {"--data DIR", "Run the hub in this process, on this folder (default: ./ingot-data)", true},
-      {"--server HOST:PORT", "Call a running hub", true},
+      {"--store URL", "Run the hub in this process, on a PostgreSQL that others may share", true},
+      {"--server HOST:PORT", "Call a running hub. Several nodes go with commas between", true},
+      {"--at-least SEQUENCE", "Let a node answer a read from this sequence or any later one"},
       {"--token-file FILE", "The token to call it with, if it is not in INGOT_TOKEN", true},
       {"--tls DIR", "Use TLS, with the certificates in this folder", true},
       {"--json", "Print JSON, a line per result"}};

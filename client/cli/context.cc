@@ -33,23 +33,29 @@ std::string Context::Actor() const {
 }
 
 absl::StatusOr<client::Connection> Context::Hub(bool create) {
-  return Connect({.data_folder = data_folder(), .create = create});
+  return Connect({.data_folder = data_folder(), .create = create, .store = args.Get("--store")});
 }
 
 absl::StatusOr<client::Connection> Context::HubThatStoresNothing() {
   return Connect({.in_memory = true});
 }
 
-absl::StatusOr<client::Connection> Context::Connect(const HubOptions& local_options) {
+absl::StatusOr<client::Connection> Context::Connect(HubOptions local_options) {
   if (hub_) return *hub_;
+  ASSIGN_OR_RETURN(const auto sequence, args.Integer("--at-least", 0));
+  // A command on a shared store calls the nodes that own its domains.
+  client::Credentials credentials;
+  if (args.Has("--server") || !local_options.store.empty()) {
+    ASSIGN_OR_RETURN(credentials.token, ReadToken(args));
+    credentials.tls_folder = local_options.tls.folder = args.Get("--tls");
+  }
   if (args.Has("--server")) {
-    ASSIGN_OR_RETURN(const std::string token, ReadToken(args));
-    ASSIGN_OR_RETURN(hub_,
-                     client::Connection::Dial(args.Get("--server"), {token, args.Get("--tls")}));
+    ASSIGN_OR_RETURN(hub_, client::Connection::Dial(args.Get("--server"), credentials));
   } else {
     ASSIGN_OR_RETURN(LocalHub local, start_hub_(local_options));
-    hub_.emplace(std::move(local.channel));
+    hub_ = client::Connection(std::move(local.channel)).As(credentials.token);
   }
+  hub_ = hub_->AtLeast(sequence);
   return *hub_;
 }
 

@@ -72,7 +72,7 @@ class Context {
   absl::StatusOr<v1::Model> Model(const std::string& domain);
 
  private:
-  absl::StatusOr<client::Connection> Connect(const HubOptions& local_options);
+  absl::StatusOr<client::Connection> Connect(HubOptions local_options);
 
   StartHub start_hub_;
   std::optional<client::Connection> hub_;

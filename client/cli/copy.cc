@@ -28,14 +28,16 @@ absl::StatusOr<Exit> Backup(Context& context) {
 
 }  // namespace
 
-absl::Status CopyHub(Context& context, const HubOptions& target) {
+absl::Status CopyHub(Context& context, const HubOptions& target,
+                     const std::function<absl::Status()>& last_check) {
   ASSIGN_OR_RETURN(const client::Connection source, context.Hub());
   ASSIGN_OR_RETURN(const LocalHub local, context.StartLocalHub(target));
   const std::unique_ptr<client::Stream> into =
       client::Connection(local.channel).Open<v1::ImportStoresRequest>();
 
   bool is_taking = true;
-  const auto pass_on = [&](const v1::ExportStoresResponse& exported) {
+  const auto pass_on = [&](const v1::ExportStoresResponse& exported) -> absl::Status {
+    if (exported.part().has_end() && last_check) RETURN_IF_ERROR(last_check());
     v1::ImportStoresRequest request;
     *request.mutable_part() = exported.part();
     is_taking = into->Send(request);

@@ -83,6 +83,7 @@ absl::StatusOr<std::string> CommandForRejects(const Arguments& args,
       RepeatOptions(args, {"--data", "--server", "--source", "--mode", "--time", "--collection",
                            "--op", "--id", "--map", "--ignore", "--blank"}),
       RepeatSpellingOptions(args));
+  if (args.Has("--store")) command += " --store \"$INGOT_STORE\"";  // It may hold a password.
   if (args.Has("--full") && !args.Has("--blank")) command += " --blank clear";
   if (args.Has("--header-line")) {
     command +=

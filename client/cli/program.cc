@@ -12,9 +12,10 @@ absl::StatusOr<Exit> RunCommand(int argc, char** argv, const StartHub& start_hub
   const std::vector<Command> commands = AllCommands();
   ASSIGN_OR_RETURN(Invocation invocation, ParseCommandLine(argc, argv, commands));
   Context context(std::move(invocation.arguments), start_hub);
-  if (context.args.Has("--data") && context.args.Has("--server")) {
-    return UsageError("give --data or --server, not both");
-  }
+  std::vector<std::string> hubs = {"--data", "--store", "--server"};
+  std::erase_if(hubs, [&](const std::string& option) { return !context.args.Has(option); });
+  if (hubs.size() > 1)
+    return UsageError(absl::StrCat("give ", hubs[0], " or ", hubs[1], ", not both"));
   context.out.text() = invocation.text;
   absl::StatusOr<Exit> exit =
       invocation.command == nullptr ? Exit::kDone : invocation.command->run(context);
@@ -30,7 +31,8 @@ std::vector<Command> AllCommands() {
   const auto add = [&](const std::string& heading, std::vector<Command> commands) {
     for (Command& command : commands) all.emplace_back(std::move(command)).heading = heading;
   };
-  add("Set up", {ApplyCommand(), DomainsCommand(), ServeCommand(), CompletionCommand()});
+  add("Set up",
+      {ApplyCommand(), DomainsCommand(), ServeCommand(), StatusCommand(), CompletionCommand()});
   add("Access", {SecureCommand()});
   add("Access", TokenCommands());
   add("Learn", {DedupeCommand(), SuggestCommand(), TrainCommand(), EvaluateCommand()});
@@ -46,7 +48,7 @@ std::vector<Command> AllCommands() {
   add("Queues", QuarantineCommands());
   add("Queues", ReviewCommands());
   add("Erase", ErasureCommands());
-  add("Keep safe", {VerifyCommand(), BackupCommand()});
+  add("Keep safe", {VerifyCommand(), BackupCommand(), MigrateCommand()});
   return all;
 }
 

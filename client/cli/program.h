@@ -7,6 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "base/tls.h"
 
 namespace grpc {
@@ -21,6 +22,9 @@ struct HubOptions {
   std::string listen;   // HOST:PORT, or empty to serve this process alone.
   bool in_memory = false;  // With no folder, for calls that store nothing.
   tls::Serving tls;
+  std::string store;  // A URL of PostgreSQL's, in place of the folder. It may hold a password.
+  std::string advertise;
+  absl::Duration lease = absl::Seconds(5);
   std::string log_level;
   std::function<void(absl::string_view)> log;  // Gets each line. If unset, there is no log.
   bool for_copy = false;  // The folder is new, and becomes a data folder once a copy has filled it.

@@ -6,6 +6,7 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/security/credentials.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <deque>
@@ -15,9 +16,14 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/synchronization/mutex.h"
+#include "base/headers.h"
 #include "base/loopback.h"
 #include "base/tls.h"
+#include "client/connection/retry.h"
 #include "google/protobuf/descriptor.h"
+#include "ingot/v1/cluster_service.pb.h"
 
 namespace ingot::client {
 namespace {
@@ -25,7 +31,10 @@ namespace {
 using google::protobuf::Message;
 
 constexpr auto kConnectTimeout = std::chrono::seconds(10);
-constexpr auto kReconnectWait = std::chrono::milliseconds(250);
+constexpr auto kReconnectTimeout = std::chrono::seconds(2);  // Or while others are left to try.
+constexpr absl::Duration kLongestFailover = absl::Minutes(2);
+constexpr int kPingMilliseconds = 3000;
+constexpr int kPingTimeoutMilliseconds = 5000;
 
 // Each RPC has a request type of its own, in the file of its service.
 std::string MethodPath(const google::protobuf::Descriptor& request) {
@@ -71,15 +80,45 @@ absl::Status NoAnswer(const std::string& address, bool is_plain) {
             "--tls DIR has its ca.pem, and a client.pem if it asks for one"));
 }
 
+absl::StatusOr<std::shared_ptr<grpc::Channel>> Connect(const std::string& address,
+                                                       const std::string& tls_folder, bool pings,
+                                                       std::chrono::seconds timeout) {
+  grpc::ChannelArguments arguments;
+  // Otherwise it would take over the pauses of a channel that has failed.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  if (pings) {
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingMilliseconds);
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMilliseconds);
+    arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  }
+  // gRPC would send even these to the proxy in `https_proxy`.
+  const std::string host = absl::AsciiStrToLower(address.substr(0, address.rfind(':')));
+  if (IsLoopbackHost(host)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  const bool is_plain = IsLoopbackHost(host) && tls_folder.empty();
+  ASSIGN_OR_RETURN(const auto security,
+                   is_plain ? grpc::InsecureChannelCredentials() : Secure(tls_folder));
+  auto channel = grpc::CreateCustomChannel(address, security, arguments);
+  const auto deadline = std::chrono::system_clock::now() + timeout;
+  for (auto state = channel->GetState(true); state != GRPC_CHANNEL_READY;
+       state = channel->GetState(true)) {
+    if (state == GRPC_CHANNEL_TRANSIENT_FAILURE || !channel->WaitForStateChange(state, deadline)) {
+      return NoAnswer(address, is_plain);
+    }
+  }
+  return channel;
+}
+
 }  // namespace
 
 // An operation's tag is the address of the flag that says that it is under way.
 class Stream::Call {
  public:
-  Call(std::shared_ptr<grpc::Channel> channel, const std::string& token, const std::string& method)
+  Call(std::shared_ptr<grpc::Channel> channel, const std::string& token, const std::string& method,
+       std::optional<int64_t> sequence)
       : stub_(std::move(channel)), rpc_(stub_.PrepareCall(&context_, method, &queue_)) {
     // gRPC aborts on a header that is not printable. No token is changed by this.
     if (!token.empty()) context_.AddMetadata("authorization", "Bearer " + absl::CHexEscape(token));
+    if (sequence) context_.AddMetadata(kSequenceHeader, absl::StrCat(*sequence));
     rpc_->StartCall(Begin(writing_));
     Await(writing_);
     rpc_->Read(&incoming_, Begin(reading_));
@@ -182,8 +221,8 @@ class Stream::Call {
 };
 
 Stream::Stream(std::shared_ptr<grpc::Channel> channel, const std::string& token,
-               const google::protobuf::Descriptor& request)
-    : call_(std::make_unique<Call>(std::move(channel), token, MethodPath(request))) {}
+               const google::protobuf::Descriptor& request, std::optional<int64_t> sequence)
+    : call_(std::make_unique<Call>(std::move(channel), token, MethodPath(request), sequence)) {}
 
 Stream::~Stream() = default;
 
@@ -195,29 +234,74 @@ bool Stream::Ready() { return call_->Ready(); }
 
 absl::StatusOr<bool> Stream::Receive(Message& response) { return call_->Receive(response); }
 
-absl::StatusOr<Connection> Connection::Dial(const std::string& address,
-                                            const Credentials& credentials) {
-  grpc::ChannelArguments arguments;
-  // gRPC would send even these to the proxy in `https_proxy`.
-  const std::string host = absl::AsciiStrToLower(address.substr(0, address.rfind(':')));
-  if (IsLoopbackHost(host)) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  const bool is_plain = IsLoopbackHost(host) && credentials.tls_folder.empty();
-  ASSIGN_OR_RETURN(const auto security,
-                   is_plain ? grpc::InsecureChannelCredentials() : Secure(credentials.tls_folder));
-  auto channel = grpc::CreateCustomChannel(address, security, arguments);
-  const auto deadline = std::chrono::system_clock::now() + kConnectTimeout;
-  for (auto state = channel->GetState(true); state != GRPC_CHANNEL_READY;
-       state = channel->GetState(true)) {
-    if (state == GRPC_CHANNEL_TRANSIENT_FAILURE || !channel->WaitForStateChange(state, deadline)) {
-      return NoAnswer(address, is_plain);
+struct Connection::Line {
+  // Tries each address once, from `first` on.
+  absl::Status Dial(size_t first, std::chrono::seconds last_timeout) {
+    const size_t count = addresses.size();
+    absl::Status failure;
+    for (size_t tried = 0; tried < count; ++tried) {
+      const size_t place = (first + tried) % count;
+      auto connected = Connect(addresses[place], tls_folder, /*pings=*/count > 1,
+                               tried + 1 == count ? last_timeout : kReconnectTimeout);
+      failure = connected.status();
+      if (absl::IsUnavailable(failure)) continue;
+      RETURN_IF_ERROR(failure);
+      const absl::MutexLock lock(&mutex);
+      channel = *std::move(connected);
+      current = place;
+      return absl::OkStatus();
     }
+    if (count < 2) return failure;
+    return absl::UnavailableError(
+        absl::StrCat("of ", count, " addresses none answers: ", failure.message()));
   }
-  return Connection(std::move(channel)).As(credentials.token);
+
+  std::vector<std::string> addresses;  // None for a hub in this process.
+  std::string tls_folder;
+  std::atomic<size_t> current = 0;
+  absl::Mutex mutex;
+  std::shared_ptr<grpc::Channel> channel ABSL_GUARDED_BY(mutex);
+};
+
+Connection::Connection(std::shared_ptr<grpc::Channel> channel) : line_(std::make_shared<Line>()) {
+  const absl::MutexLock lock(&line_->mutex);
+  line_->channel = std::move(channel);
+}
+
+absl::StatusOr<Connection> Connection::Dial(const std::string& addresses,
+                                            const Credentials& credentials) {
+  const Connection connection(nullptr);
+  Line& line = *connection.line_;
+  for (const absl::string_view each : absl::StrSplit(addresses, ',', absl::SkipWhitespace())) {
+    line.addresses.emplace_back(absl::StripAsciiWhitespace(each));
+  }
+  if (line.addresses.empty()) return absl::InvalidArgumentError("give the hub's HOST:PORT");
+  line.tls_folder = credentials.tls_folder;
+  RETURN_IF_ERROR(line.Dial(0, kConnectTimeout));
+  return connection.As(credentials.token);
 }
 
 void Connection::Reconnect() const {
-  grpc::experimental::ChannelResetConnectionBackoff(channel_.get());
-  channel_->WaitForConnected(std::chrono::system_clock::now() + kReconnectWait);
+  line_->Dial(line_->current + 1, kReconnectTimeout).IgnoreError();
+}
+
+absl::Duration Connection::Patience() const {
+  const auto status = Call<v1::GetStatusResponse>(v1::GetStatusRequest());
+  const bool is_cluster = line_->addresses.size() > 1 || (status.ok() && status->shared());
+  return is_cluster ? kLongestFailover : absl::ZeroDuration();
+}
+
+absl::Status Connection::Outlast(absl::Duration patience,
+                                 absl::FunctionRef<absl::Status()> attempt) const {
+  return RetryOutages(patience, [&](bool again) {
+    if (again) Reconnect();
+    return attempt();
+  });
+}
+
+std::shared_ptr<grpc::Channel> Connection::channel() const {
+  const absl::MutexLock lock(&line_->mutex);
+  return line_->channel;
 }
 
 void QuietenGrpc() {

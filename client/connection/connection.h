@@ -2,11 +2,15 @@
 // needs no code here, and gRPC's slow headers stay in one file.
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 #include "base/status_macros.h"
 #include "google/protobuf/arena.h"
 #include "google/protobuf/message.h"
@@ -30,7 +34,7 @@ struct Credentials {
 class Stream {
  public:
   Stream(std::shared_ptr<grpc::Channel> channel, const std::string& token,
-         const google::protobuf::Descriptor& request);
+         const google::protobuf::Descriptor& request, std::optional<int64_t> sequence = {});
   ~Stream();
 
   // Returns once the message is on its way. False if the call is over; Receive then says why.
@@ -60,24 +64,38 @@ class Stream {
   std::unique_ptr<Call> call_;
 };
 
+// Thread-safe. Its copies move from node to node together.
 class Connection {
  public:
-  explicit Connection(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
+  explicit Connection(std::shared_ptr<grpc::Channel> channel);
 
-  // Fails if no hub answers at HOST:PORT.
-  static absl::StatusOr<Connection> Dial(const std::string& address,
+  // `addresses` is HOST:PORT, or several of one cluster with commas between. Takes the first at
+  // which a hub answers, and fails if there is none.
+  static absl::StatusOr<Connection> Dial(const std::string& addresses,
                                          const Credentials& credentials = {});
 
   // The same connection, for the holder of another token, or of none if it is empty.
   Connection As(std::string token) const {
-    Connection other(channel_);
+    Connection other = *this;
     other.token_ = std::move(token);
     return other;
   }
 
-  // After an outage: tries to connect now, and waits a moment for that. Left to itself, gRPC would
-  // go on failing calls for several seconds after the hub is back.
+  // The same connection, whose reads need only show this sequence. With none they show the latest.
+  Connection AtLeast(std::optional<int64_t> sequence) const {
+    Connection other = *this;
+    other.sequence_ = sequence;
+    return other;
+  }
+
+  // After an outage: dials anew, from the next address on. If no hub answers, calls go on failing.
   void Reconnect() const;
+
+  // How long an outage is worth waiting out: as long as a failover can take if the hub is a
+  // cluster, and otherwise not at all. It asks the hub.
+  absl::Duration Patience() const;
+  // Repeats `attempt` through an outage, reconnecting each time, for as long as `patience` lasts.
+  absl::Status Outlast(absl::Duration patience, absl::FunctionRef<absl::Status()> attempt) const;
 
   // Calls an RPC that has one answer.
   template <typename Response>
@@ -93,7 +111,7 @@ class Connection {
   // Calls an RPC that streams its answers, and stops at the first error that `take` returns.
   template <typename Response, typename Take>
   absl::Status ForEach(const google::protobuf::Message& request, Take take) const {
-    Stream stream(channel_, token_, *request.GetDescriptor());
+    Stream stream(channel(), token_, *request.GetDescriptor(), sequence_);
     if (stream.Send(request)) stream.CloseSend();
     return stream.ForEach<Response>(take);
   }
@@ -101,12 +119,17 @@ class Connection {
   // Starts an RPC that streams both ways.
   template <typename Request>
   std::unique_ptr<Stream> Open() const {
-    return std::make_unique<Stream>(channel_, token_, *Request::descriptor());
+    return std::make_unique<Stream>(channel(), token_, *Request::descriptor(), sequence_);
   }
 
  private:
-  std::shared_ptr<grpc::Channel> channel_;
+  struct Line;
+
+  std::shared_ptr<grpc::Channel> channel() const;
+
+  std::shared_ptr<Line> line_;
   std::string token_;
+  std::optional<int64_t> sequence_;
 };
 
 // Keeps gRPC's own log off the terminal, unless GRPC_VERBOSITY asks for it.

@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "base/limits.h"
+#include "client/connection/retry.h"
 #include "client/formats/entity_parts.h"
 
 namespace ingot::files {
@@ -19,10 +21,16 @@ static_assert(kBatchBytes + limits::kRowBytes < limits::kMessageBytes);
 
 BatchSender::BatchSender(const client::Connection& hub, v1::IncorporateRequest settings,
                          std::optional<v1::FullLoad> full, OnAnswer on_answer)
-    : stream_(hub.Open<v1::IncorporateStreamRequest>()),
+    : patience_(full || settings.dry_run() ? absl::ZeroDuration() : hub.Patience()),
+      pipeline_([this, hub](auto attempt) {
+        return hub.Outlast(patience_, [&] { return attempt(hub); });
+      }),
       settings_(std::move(settings)),
       full_(std::move(full)),
-      on_answer_(std::move(on_answer)) {}
+      on_answer_(std::move(on_answer)) {
+  if (patience_ > absl::ZeroDuration()) client::EnsureRequestId(settings_);
+  id_stem_ = settings_.request_id();
+}
 
 absl::Status BatchSender::StartFile(absl::string_view file) {
   RETURN_IF_ERROR(Flush());
@@ -51,64 +59,50 @@ absl::Status BatchSender::Add(v1::IncorporateRequest& single, absl::string_view 
   return due ? Flush() : absl::OkStatus();
 }
 
-absl::Status BatchSender::Flush() {
-  if (failure_.ok() && !filling_.sent.empty()) failure_ = Send();
-  while (failure_.ok() && (unanswered_.size() >= kWindow || stream_->Ready())) {
-    failure_ = TakeAnswer();
-  }
-  return failure_;
-}
+absl::Status BatchSender::Flush() { return Exchange(kWindow - 1); }
 
 absl::StatusOr<bool> BatchSender::Sweep() {
-  RETURN_IF_ERROR(Drain());
+  RETURN_IF_ERROR(Exchange(0));
   filling_.sweeps = true;
-  failure_ = Send();
-  RETURN_IF_ERROR(Drain());
+  RETURN_IF_ERROR(Exchange(0));
   return unswept_ > 0;
 }
 
 absl::Status BatchSender::Finish() {
-  RETURN_IF_ERROR(Drain());
-  stream_->CloseSend();
-  v1::IncorporateStreamResponse none;
-  return stream_->Receive(none).status();
+  RETURN_IF_ERROR(Exchange(0));
+  pipeline_.Close();
+  return absl::OkStatus();
 }
 
-absl::Status BatchSender::Drain() {
-  RETURN_IF_ERROR(Flush());
-  while (failure_.ok() && !unanswered_.empty()) failure_ = TakeAnswer();
-  return failure_;
-}
-
-absl::Status BatchSender::Send() {
+void BatchSender::Seal() {
+  if (!id_stem_.empty()) settings_.set_request_id(absl::StrCat(id_stem_, "/", ++sealed_));
   settings_.AppendToString(&bytes_);
-  v1::IncorporateStreamRequest request;
+  v1::IncorporateStreamRequest& request = pipeline_.Add();
   request.GetReflection()->MutableUnknownFields(&request)->AddLengthDelimited(
       v1::IncorporateStreamRequest::kBatchFieldNumber, bytes_);
   bytes_.clear();
   if (full_) *request.mutable_full() = *std::exchange(full_, std::nullopt);
   request.set_sweep(filling_.sweeps);
   unanswered_.push_back(std::exchange(filling_, {.file = filling_.file}));
-  if (stream_->Send(request)) return absl::OkStatus();
-  // The call is over. Its last answers come before its status.
-  while (true) RETURN_IF_ERROR(TakeAnswer());
 }
 
-absl::Status BatchSender::TakeAnswer() {
-  google::protobuf::Arena arena;
-  auto& response = *google::protobuf::Arena::CreateMessage<v1::IncorporateStreamResponse>(&arena);
-  ASSIGN_OR_RETURN(const bool received, stream_->Receive(response));
-  if (!received) return absl::UnavailableError("the hub ended the load early");
-  if (!unanswered_.empty() && unanswered_.front().sweeps) {
+absl::Status BatchSender::Exchange(size_t most_unanswered) {
+  RETURN_IF_ERROR(failure_);
+  if (!filling_.sent.empty() || filling_.sweeps) Seal();
+  return failure_ = pipeline_.Exchange(
+             most_unanswered, [&](const auto&, const auto& answer) { return TakeAnswer(answer); });
+}
+
+absl::Status BatchSender::TakeAnswer(const v1::IncorporateStreamResponse& response) {
+  if (unanswered_.front().sweeps) {
     for (const std::string& ref : response.swept()) {
       const size_t colon = ref.find(':');
       unanswered_.front().sent.push_back({ref.substr(0, colon), ref.substr(colon + 1)});
     }
     unswept_ = response.remaining();
   }
-  if (unanswered_.empty() ||
-      std::ssize(unanswered_.front().sent) != response.batch().results_size()) {
-    return absl::InternalError("the hub's answer does not fit the batch");
+  if (std::ssize(unanswered_.front().sent) != response.batch().results_size()) {
+    return client::AnswerDoesNotFit();
   }
   const Batch batch = std::move(unanswered_.front());
   unanswered_.pop_front();

@@ -3,14 +3,13 @@
 
 #include <deque>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/time/time.h"
-#include "client/connection/connection.h"
+#include "client/connection/pipeline.h"
 #include "ingot/v1/hub_service.pb.h"
 
 namespace ingot::files {
@@ -23,7 +22,9 @@ struct Sent {
   std::string text;  // Its row, where rejects are kept.
 };
 
-// It holds a few batches at most. After an error it takes nothing more.
+// It holds a few batches at most. It outlasts a failover of a cluster, but for a dry run or a full
+// load, of which the hub knows only as long as their stream lasts. After an error it takes nothing
+// more.
 class BatchSender {
  public:
   // Gets each batch when it is on disk, with a result for each of `sent`.
@@ -58,11 +59,14 @@ class BatchSender {
     bool sweeps = false;
   };
 
-  absl::Status Drain();
-  absl::Status Send();
-  absl::Status TakeAnswer();
+  void Seal();
+  absl::Status Exchange(size_t most_unanswered);
+  absl::Status TakeAnswer(const v1::IncorporateStreamResponse& response);
 
-  const std::unique_ptr<client::Stream> stream_;
+  const absl::Duration patience_;
+  client::Pipeline pipeline_;
+  std::string id_stem_;  // Of the batches' request ids. Empty if they need none.
+  int64_t sealed_ = 0;
   v1::IncorporateRequest settings_;
   std::optional<v1::FullLoad> full_;  // Until the first message has taken it.
   const OnAnswer on_answer_;

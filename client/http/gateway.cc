@@ -6,9 +6,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "base/headers.h"
 #include "base/loopback.h"
 #include "client/formats/characters.h"
 #include "client/formats/names.h"
@@ -53,6 +55,13 @@ std::string TokenOf(const Request& request) {
     return "";
   }
   return login.substr(login.find(':') + 1);
+}
+
+absl::StatusOr<std::optional<int64_t>> SequenceOf(const Request& request) {
+  const std::string given = request.Header(kSequenceHeader);
+  if (given.empty()) return std::nullopt;
+  if (int64_t sequence = 0; absl::SimpleAtoi(given, &sequence) && sequence >= 0) return sequence;
+  return absl::InvalidArgumentError("the header Ingot-Sequence takes a whole number");
 }
 
 // None of the types that routes take is one that a page may send elsewhere without asking first.
@@ -108,8 +117,9 @@ absl::StatusOr<Response> Gateway::Dispatch(const Request& request) {
     }
     RETURN_IF_ERROR(CheckQuery(route, target.query));
     parameters->merge(target.query);
-    return route.handle({hub_.As(TokenOf(request)), reports_, request, *std::move(parameters),
-                         protection_.scheme()});
+    ASSIGN_OR_RETURN(const std::optional<int64_t> sequence, SequenceOf(request));
+    return route.handle({hub_.As(TokenOf(request)).AtLeast(sequence), reports_, request,
+                         *std::move(parameters), protection_.scheme()});
   }
   if (allowed.empty()) {
     return absl::NotFoundError(

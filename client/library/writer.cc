@@ -2,8 +2,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
-#include "client/connection/connection.h"
-#include "client/library/request_id.h"
+#include "client/connection/pipeline.h"
+#include "client/connection/retry.h"
 #include "ingot/client.h"
 
 namespace ingot::client {
@@ -17,7 +17,10 @@ static_assert(kFullBatchBytes + limits::kRowBytes < limits::kMessageBytes);
 }  // namespace
 
 Writer::Writer(Client& client, v1::IncorporateRequest settings, OnResult on_result)
-    : client_(client), settings_(std::move(settings)), on_result_(std::move(on_result)) {
+    : settings_(std::move(settings)),
+      on_result_(std::move(on_result)),
+      pipeline_(
+          std::make_unique<Pipeline>([&client](auto attempt) { return client.Retry(attempt); })) {
   EnsureRequestId(settings_);
 }
 
@@ -45,54 +48,26 @@ absl::Status Writer::Add(v1::Entity entity) {
 absl::Status Writer::Flush() {
   if (!filling_.entities().empty()) SealBatch();
   RETURN_IF_ERROR(Exchange(0));
-  stream_.reset();  // A hub takes only so many streams at once.
+  pipeline_->Close();
   return absl::OkStatus();
 }
 
 void Writer::SealBatch() {
   filling_.MergeFrom(settings_);
   filling_.set_request_id(absl::StrCat(settings_.request_id(), "/", ++sealed_));
-  unanswered_.emplace_back().mutable_batch()->Swap(&filling_);
+  pipeline_->Add().mutable_batch()->Swap(&filling_);
   filling_bytes_ = 0;
 }
 
-// Sends every sealed batch, and reports the answers that have come or that it must wait for.
 absl::Status Writer::Exchange(size_t most_unanswered) {
-  while (!unanswered_.empty()) {
-    v1::IncorporateStreamResponse answer;
-    RETURN_IF_ERROR(client_.Retry([&](const Connection& hub) {
-      absl::Status status = Step(hub, most_unanswered, answer);
-      if (!status.ok()) {
-        stream_.reset();
-        sent_ = 0;
-      }
-      return status;
-    }));
-    if (!answer.has_batch()) break;
-
-    const v1::IncorporateRequest& batch = unanswered_.front().batch();
+  return pipeline_->Exchange(most_unanswered, [&](const auto& sent, const auto& answer) {
+    const v1::IncorporateRequest& batch = sent.batch();
+    if (answer.batch().results_size() != batch.entities_size()) return AnswerDoesNotFit();
     for (int i = 0; i < batch.entities_size(); ++i) {
       on_result_(batch.entities(i), answer.batch().results(i));
     }
-    unanswered_.pop_front();
-    --sent_;
-  }
-  return absl::OkStatus();
-}
-
-// Leaves `answer` empty if none has come and there is no need to wait.
-absl::Status Writer::Step(const Connection& hub, size_t most_unanswered,
-                          v1::IncorporateStreamResponse& answer) {
-  if (stream_ == nullptr) stream_ = hub.Open<v1::IncorporateStreamRequest>();
-  bool open = true;  // If it is not, Receive gives the last answers and then the reason.
-  while (sent_ < unanswered_.size()) open = stream_->Send(unanswered_[sent_++]);
-  if (open && unanswered_.size() <= most_unanswered && !stream_->Ready()) return absl::OkStatus();
-
-  ASSIGN_OR_RETURN(const bool received, stream_->Receive(answer));
-  if (!received || answer.batch().results_size() != unanswered_.front().batch().entities_size()) {
-    return absl::InternalError("the hub's answer does not fit the batch");
-  }
-  return absl::OkStatus();
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace ingot::client

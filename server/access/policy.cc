@@ -11,6 +11,7 @@ absl::Span<const Policy> Policies() {
   using enum Role;
   using enum Scope;
   using enum Cost;
+  using enum Runs;
   static const auto* const policies = new std::vector<Policy>{
       {"HubService", "ApplyModel", kAdmin},
       {"HubService", "GetModel", kReader},
@@ -28,9 +29,9 @@ absl::Span<const Policy> Policies() {
       {"QueryService", "GetStats", kReader},
       {"QueryService", "DiffRecord", kReader},
 
-      {"StewardService", "Match", kReader},
-      {"StewardService", "Explain", kReader},
-      {"StewardService", "CompareRecords", kReader},
+      {"StewardService", "Match", kReader, kDomain, kBrief, kOnOwner},
+      {"StewardService", "Explain", kReader, kDomain, kBrief, kOnOwner},
+      {"StewardService", "CompareRecords", kReader, kDomain, kBrief, kOnOwner},
       {"StewardService", "ListReferrers", kReader},
       {"StewardService", "WalkHierarchy", kReader},
       {"StewardService", "Edit", kSteward},
@@ -54,13 +55,13 @@ absl::Span<const Policy> Policies() {
 
       // A channel is for its owner, its source and stewards; feed/ sees to that.
       {"FeedService", "Watch", kReader},
-      {"FeedService", "CreateChannel", kReader},
+      {"FeedService", "CreateChannel", kReader, kDomain, kBrief, kOnOwner},
       {"FeedService", "ListChannels", kReader},
-      {"FeedService", "DeleteChannel", kReader},
-      {"FeedService", "FetchEvents", kReader},
-      {"FeedService", "AcknowledgeEvents", kReader},
+      {"FeedService", "DeleteChannel", kReader, kDomain, kBrief, kOnOwner},
+      {"FeedService", "FetchEvents", kReader, kDomain, kBrief, kOnOwner},
+      {"FeedService", "AcknowledgeEvents", kReader, kDomain, kBrief, kOnOwner},
       {"FeedService", "ListDeadLetters", kReader},
-      {"FeedService", "ClearDeadLetters", kReader},
+      {"FeedService", "ClearDeadLetters", kReader, kDomain, kBrief, kOnOwner},
 
       {"LearningService", "Suggest", kSteward, kSomeDomain, kLearnStream},
       {"LearningService", "Dedupe", kSteward, kSomeDomain, kLearnStream},
@@ -76,9 +77,11 @@ absl::Span<const Policy> Policies() {
       {"AccessService", "ListTokens", kAdmin, kWholeHub},
       {"AccessService", "RevokeToken", kAdmin, kWholeHub},
 
-      {"UpkeepService", "Verify", kAdmin, kDomain, kReadStream},
+      {"UpkeepService", "Verify", kAdmin, kDomain, kReadStream, kOnAnyNode},
       {"UpkeepService", "ExportStores", kAdmin, kWholeHub, kReadStream},
       {"UpkeepService", "ImportStores", kAdmin, kEmbedded},
+
+      {"ClusterService", "GetStatus", kReader, kSomeDomain},
 
       {"MonitorService", "GetReadiness", kNone, kAnyone},
       {"MonitorService", "GetMetrics", kReader, kWholeHub},

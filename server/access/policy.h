@@ -21,12 +21,17 @@ enum class Scope {
 // Calls that hold a thread or memory for long are counted, each kind against its own limit.
 enum class Cost { kBrief, kReadStream, kLearnStream };
 
+// Where a call about one domain runs, in a cluster. The owner alone writes, and alone keeps the
+// learned matcher up to date.
+enum class Runs { kOnAnyNode, kOnOwner };
+
 struct Policy {
   absl::string_view service;
   absl::string_view method;
   Role role = Role::kAdmin;
   Scope scope = Scope::kDomain;
   Cost cost = Cost::kBrief;
+  Runs runs = role > Role::kReader ? Runs::kOnOwner : Runs::kOnAnyNode;
 };
 
 absl::Span<const Policy> Policies();

@@ -44,7 +44,7 @@ Node::Node(const NodeOptions& options, std::unique_ptr<storage::postgres::Databa
       lease_(roster_, options.lease),
       domains_(Domains::Shared(*catalog_, options.surroundings, *this)),
       standing_(std::make_shared<Standing>()),
-      releaser_(*domains_) {}
+      releaser_(*domains_, options.on_owning) {}
 
 Node::~Node() {
   is_leaving_ = true;
@@ -86,17 +86,24 @@ absl::Status Node::CatchUp() {
   const absl::MutexLock lock(&rounds_);
   if (rounds_begun_ == begun) {
     ++rounds_begun_;
-    last_round_ = RunRound();
+    last_round_ = RunRound(/*may_repeat=*/true);
   }
   return last_round_;
 }
 
-absl::Status Node::RunRound() {
+void Node::HoldStill(absl::FunctionRef<void()> look) {
+  const absl::MutexLock lock(&rounds_);
+  look();
+}
+
+absl::Status Node::RunRound(bool may_repeat) {
   ASSIGN_OR_RETURN(Roll roll, roster_.Read());
   std::erase_if(roll.stores, [](const StoreRow& store) { return store.name == kHubStore; });
   const Seat::Setting setting = {*database_, *domains_, lease_, id(), options_.serves};
   for (const StoreRow& store : roll.stores) {
-    RETURN_IF_ERROR(seats_.try_emplace(store.name, setting).first->second.Follow(store));
+    absl::Status followed = seats_.try_emplace(store.name, setting).first->second.Follow(store);
+    // A purge may have overtaken the roll.
+    if (!followed.ok()) return may_repeat ? RunRound(/*may_repeat=*/false) : followed;
   }
   for (const StoreRow& store : roll.stores) seats_.at(store.name).Show(store);
   Publish(roll);
@@ -115,10 +122,12 @@ absl::Status Node::Place(Roll roll) {
                            roll.FindLiveNode(store.owner) == nullptr && lease_.is_steady();
     if (is_orphan || (is_mine && seat.has_yielded(store))) {
       store.owner = 0;
-      const NodeRow* heir = LeastBusy(roll);
+      const NodeRow* heir = HeirOf(roll, store);
       if (heir == nullptr && !is_mine) continue;
       store.owner = heir == nullptr ? 0 : heir->id;
       RETURN_IF_ERROR(roster_.Assign(store, store.owner));
+    } else if (is_mine && roll.FindLiveNode(store.heir) != nullptr) {
+      seat.Yield();
     } else if (is_mine && options_.serves) {
       // Spreading moves one domain at a time, and interrupts no load.
       const bool spreads = absl::Now() > seat.quiet_since() + options_.lease &&

@@ -34,6 +34,8 @@ struct NodeOptions {
   bool serves = false;
   Log log;
   Surroundings surroundings = Surroundings::Real();
+  // Called in the background for each domain that it has taken over. May be unset.
+  Releaser::OnOwning on_owning;
 };
 
 // Thread-safe.
@@ -64,6 +66,8 @@ class Node final : public Sharing {
 
   absl::Status Create(const std::string& name) override;
   absl::Status CatchUp() override;
+  void HoldStill(absl::FunctionRef<void()> look) override;
+  absl::Status Borrow(const std::string& name) override;
 
   // Returns once `domain` shows `sequence`. With none, or if that takes a round, it shows all that
   // has been committed so far, as do the other domains. `domain` need not exist.
@@ -79,7 +83,7 @@ class Node final : public Sharing {
  private:
   Node(const NodeOptions& options, std::unique_ptr<storage::postgres::Database> database);
 
-  absl::Status RunRound() ABSL_EXCLUSIVE_LOCKS_REQUIRED(rounds_);
+  absl::Status RunRound(bool may_repeat) ABSL_EXCLUSIVE_LOCKS_REQUIRED(rounds_);
   absl::Status Place(Roll roll) ABSL_EXCLUSIVE_LOCKS_REQUIRED(rounds_);
   void Publish(Roll roll) ABSL_EXCLUSIVE_LOCKS_REQUIRED(rounds_);
   absl::Status Claim(const Roll& roll, const StoreRow& store);

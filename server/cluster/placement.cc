@@ -20,6 +20,11 @@ const NodeRow* LeastBusy(const Roll& roll) {
   return least;
 }
 
+const NodeRow* HeirOf(const Roll& roll, const storage::postgres::StoreRow& store) {
+  const NodeRow* asked = roll.FindLiveNode(store.heir);
+  return asked != nullptr ? asked : LeastBusy(roll);
+}
+
 bool HasTooMany(const Roll& roll, int64_t node) {
   const NodeRow* least = LeastBusy(roll);
   return least != nullptr && CountOwned(roll, node) > CountOwned(roll, least->id) + 1;

@@ -1,9 +1,9 @@
 #include "server/cluster/releaser.h"
 
 #include <optional>
+#include <utility>
 
 #include "base/status_macros.h"
-#include "server/hub/hub.h"
 #include "server/hub/waiting.h"
 
 namespace ingot::cluster {
@@ -35,9 +35,15 @@ absl::Status Release(Domains& domains, Domain& domain) {
 
 void Releaser::Run(const std::set<std::string>& owned) {
   std::erase_if(looked_at_, [&](const auto& entry) { return !owned.contains(entry.first); });
+  const std::set<std::string> before = std::exchange(owned_, owned);
   for (const std::string& name : owned) {
     const std::shared_ptr<Domain> domain = domains_.Find(name);
-    const auto sum = domain == nullptr ? std::nullopt : SumOfTargets(domains_, *domain, owned);
+    if (domain == nullptr) continue;
+    if (on_owning_ && !before.contains(name)) {
+      Hub hub(domains_, Caller::Trusted());
+      on_owning_(hub, name);
+    }
+    const auto sum = SumOfTargets(domains_, *domain, owned);
     const auto last = looked_at_.find(name);
     if (!sum || (last != looked_at_.end() && last->second == *sum)) continue;
     if (Release(domains_, *domain).ok()) looked_at_[name] = *sum;

@@ -29,6 +29,17 @@ absl::Status Node::Create(const std::string& name) {
                  });
 }
 
+absl::Status Node::Borrow(const std::string& name) {
+  const auto is_here = [&](const Standing& now) -> absl::StatusOr<bool> {
+    RETURN_IF_ERROR(TroubleWith(now, name));
+    const StoreRow* store = now.roll.FindStore(name);
+    if (store == nullptr || now.owned.contains(name)) return true;
+    if (store->owner != id() && store->heir != id()) RETURN_IF_ERROR(roster_.AskFor(*store));
+    return false;
+  };
+  return Persist(Caller::Trusted(), "another node to hand over a domain", is_here);
+}
+
 absl::Status Node::AwaitFresh(const std::string& domain, std::optional<uint64_t> sequence,
                               const Caller& caller) {
   const auto shows = [&](uint64_t wanted) {

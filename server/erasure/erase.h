@@ -17,6 +17,8 @@ absl::Status Unblock(Hub& hub, const v1::UnblockRequest& request, v1::UnblockRes
 // Ends the erasures that have been removed but not purged, as after a crash or on a full disk. One
 // that fails again is logged and stays, since its domain is whole.
 void ResumeErasures(Hub& hub, const Log& log);
+// The same for one domain, which this process has just become the writer of.
+void ResumeErasures(Hub& hub, const std::string& domain, const Log& log);
 
 // For the writer: leaves nothing in the domain's files that it no longer holds.
 absl::Status PurgeDomain(Transaction& txn);

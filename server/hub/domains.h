@@ -39,6 +39,10 @@ class Sharing {
   virtual absl::Status Create(const std::string& name) = 0;
   // Returns once the domains show all that has been committed so far.
   virtual absl::Status CatchUp() = 0;
+  // Runs `look` while no domain that it follows moves on. `look` must be brief.
+  virtual void HoldStill(absl::FunctionRef<void()> look) = 0;
+  // Has the domain's owner hand it to this process, and waits for that.
+  virtual absl::Status Borrow(const std::string& name) = 0;
 };
 
 // Thread-safe. Calls reach it through a Hub.

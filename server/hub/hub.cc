@@ -53,6 +53,10 @@ absl::Status Hub::CatchUp() const {
   return is_shared() ? domains_.sharing()->CatchUp() : absl::OkStatus();
 }
 
+absl::Status Hub::Borrow(const std::string& domain) {
+  return is_shared() ? domains_.sharing()->Borrow(domain) : absl::OkStatus();
+}
+
 Domain* Hub::Pin(std::shared_ptr<Domain> domain) const {
   if (!is_shared()) return domain.get();
   const absl::MutexLock lock(&mutex_);

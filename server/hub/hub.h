@@ -40,6 +40,8 @@ class Hub {
   bool is_shared() const;
   // Returns once the domains show all that those processes have committed so far.
   absl::Status CatchUp() const;
+  // Makes this process the writer of a domain, for the rare work that must write to several.
+  absl::Status Borrow(const std::string& domain);
 
  private:
   Domain* Pin(std::shared_ptr<Domain> domain) const;

@@ -13,6 +13,11 @@
 
 namespace ingot {
 
+class Router;
+namespace cluster {
+class Node;
+}
+
 struct Backend {
   Domains& domains;
   // A hub inside a command serves that command alone, which could read its files anyway.
@@ -20,6 +25,9 @@ struct Backend {
   Log log;
   // A call may fail because the hub can no longer write, which its health should then show.
   std::function<void()> after_failure;
+  // Both are null unless the hub is shared.
+  cluster::Node* node = nullptr;
+  Router* router = nullptr;
 
   Tokens tokens{domains};
   Metrics metrics;

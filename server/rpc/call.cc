@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "base/text.h"
+#include "server/rpc/router.h"
 
 namespace ingot {
 namespace {
@@ -32,6 +33,13 @@ Level LevelOf(const Policy& policy, absl::StatusCode code) {
     default:
       return policy.role == Role::kAdmin ? Level::kInfo : Level::kDebug;
   }
+}
+
+absl::Status PassOn(Relay& relay, const google::protobuf::Message& request, const Reply& reply) {
+  if (reply.response == nullptr) return absl::InternalError("this call cannot be forwarded");
+  relay.Send(request, /*is_last=*/true);
+  while (relay.Receive(*reply.response) && reply.send) RETURN_IF_ERROR(reply.send());
+  return relay.Finish();
 }
 
 }  // namespace
@@ -63,6 +71,11 @@ absl::Status Call::Admit(google::protobuf::Message& request) {
   RETURN_IF_ERROR(Authenticate());
   RETURN_IF_ERROR(Authorise(*policy_, caller_, request));
   return TakePlace();
+}
+
+absl::StatusOr<std::unique_ptr<Relay>> Call::Route() {
+  if (backend_.router == nullptr) return nullptr;
+  return backend_.router->Route(context_, *policy_, domain_, caller_);
 }
 
 absl::Status Call::Identify() {
@@ -139,11 +152,15 @@ void Call::WriteLog(absl::StatusCode code, std::chrono::duration<double> took) c
 
 grpc::Status Serve(Backend& backend, grpc::ServerContext& context,
                    const google::protobuf::Message& request,
-                   absl::FunctionRef<absl::Status(Hub&)> handle) {
+                   absl::FunctionRef<absl::Status(Hub&)> handle, const Reply& reply) {
   Call call(backend, context, *request.GetDescriptor());
-  // gRPC lends its copy as const, and has no further use for it.
-  const absl::Status admitted = call.Admit(const_cast<google::protobuf::Message&>(request));
-  return call.Finish(admitted.ok() ? handle(call.hub()) : admitted);
+  const auto run = [&]() -> absl::Status {
+    // gRPC lends its copy as const, and has no further use for it.
+    RETURN_IF_ERROR(call.Admit(const_cast<google::protobuf::Message&>(request)));
+    ASSIGN_OR_RETURN(const std::unique_ptr<Relay> relay, call.Route());
+    return relay == nullptr ? handle(call.hub()) : PassOn(*relay, request, reply);
+  };
+  return call.Finish(run());
 }
 
 }  // namespace ingot

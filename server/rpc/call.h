@@ -5,6 +5,8 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
+#include <memory>
 #include <string>
 
 #include "absl/functional/function_ref.h"
@@ -14,6 +16,8 @@
 #include "server/rpc/backend.h"
 
 namespace ingot {
+
+class Relay;
 
 class Call {
  public:
@@ -27,6 +31,9 @@ class Call {
   // Authenticates. Must pass before the handler gets `request`, which it may amend as Authorise
   // does. A stream of requests calls it for each.
   absl::Status Admit(google::protobuf::Message& request);
+
+  // After the first Admit. Null once it can run here, and otherwise the same call to another node.
+  absl::StatusOr<std::unique_ptr<Relay>> Route();
 
   Hub& hub() { return hub_; }
 
@@ -50,9 +57,15 @@ class Call {
   std::atomic<size_t>* place_ = nullptr;  // The count of open streams that it is in.
 };
 
+// Where the answers of another node go. Only a call that runs on any node may do without.
+struct Reply {
+  google::protobuf::Message* response = nullptr;
+  std::function<absl::Status()> send;  // Called for each `response` of a stream.
+};
+
 // A whole call with one request, which is gRPC's own copy.
 grpc::Status Serve(Backend& backend, grpc::ServerContext& context,
                    const google::protobuf::Message& request,
-                   absl::FunctionRef<absl::Status(Hub&)> handle);
+                   absl::FunctionRef<absl::Status(Hub&)> handle, const Reply& reply = {});
 
 }  // namespace ingot

@@ -14,6 +14,7 @@
 #include "base/status_macros.h"
 #include "server/hub/intake.h"
 #include "server/rpc/call.h"
+#include "server/rpc/relayed_intake.h"
 
 namespace ingot {
 namespace {
@@ -27,7 +28,8 @@ struct Exchange {
       Arena::CreateMessage<v1::IncorporateStreamRequest>(&arena);
   v1::IncorporateStreamResponse* response =
       Arena::CreateMessage<v1::IncorporateStreamResponse>(&arena);
-  std::optional<Intake::Batch> batch;
+  std::optional<Intake::Batch> batch;  // Unless it is relayed,
+  absl::Status relayed;                // in which case this says how it went.
   size_t bytes = 0;
   bool settled = false;  // Guarded by the backend's mutex.
 };
@@ -77,6 +79,7 @@ class Stream : public IncorporateReactor {
                     : absl::OkStatus());
       }
     }
+    relayed_.reset();
     return failure_.ok() ? ending_ : failure_;
   }
 
@@ -108,8 +111,17 @@ class Stream : public IncorporateReactor {
     StartRead(incoming_->request);
   }
 
+  // The first batch decides on which node the stream runs.
+  absl::Status AdmitNewest() {
+    RETURN_IF_ERROR(call_.Admit(*incoming_->request));
+    if (std::exchange(is_routed_, true)) return absl::OkStatus();
+    ASSIGN_OR_RETURN(std::unique_ptr<Relay> relay, call_.Route());
+    if (relay != nullptr) relayed_.emplace(std::move(relay));
+    return absl::OkStatus();
+  }
+
   void SubmitNewest() {
-    if (absl::Status refusal = call_.Admit(*incoming_->request); !refusal.ok()) {
+    if (absl::Status refusal = AdmitNewest(); !refusal.ok()) {
       return Close(std::move(refusal));
     }
     Exchange& exchange = *in_flight_.emplace_back(std::move(incoming_));
@@ -119,6 +131,13 @@ class Stream : public IncorporateReactor {
       backend_.unanswered_bytes += exchange.bytes;
     }
     ReadIfRoom();
+    if (relayed_) {
+      return relayed_->Submit(*exchange.request, *exchange.response,
+                              [this, &exchange](const absl::Status& status) {
+                                exchange.relayed = status;
+                                Note(exchange.settled, true);
+                              });
+    }
     exchange.batch.emplace(*exchange.request, *exchange.response);
     intake_.Submit(*exchange.batch, [this, &exchange] { Note(exchange.settled, true); });
   }
@@ -126,9 +145,11 @@ class Stream : public IncorporateReactor {
   void AnswerOldest() {
     const std::unique_ptr<Exchange> exchange = std::move(in_flight_.front());
     in_flight_.pop_front();
-    failure_.Update(intake_.Conclude(*exchange->batch));
+    failure_.Update(relayed_ ? exchange->relayed : intake_.Conclude(*exchange->batch));
     if (failure_.ok()) {
-      backend_.metrics.CountOutcomes(exchange->request->batch(), exchange->response->batch());
+      if (!relayed_) {
+        backend_.metrics.CountOutcomes(exchange->request->batch(), exchange->response->batch());
+      }
       StartWrite(exchange->response);
       const auto is_written = [this] { return written_.has_value(); };
       const absl::MutexLock lock(&backend_.mutex, absl::Condition(&is_written));
@@ -153,7 +174,9 @@ class Stream : public IncorporateReactor {
   Backend& backend_;
   Call call_;
   Intake intake_;
-  std::unique_ptr<Exchange> incoming_;  // Outlives a read that the end of the call cuts short.
+  bool is_routed_ = false;
+  std::optional<RelayedIntake> relayed_;  // In place of intake_, if another node is the owner.
+  std::unique_ptr<Exchange> incoming_;    // Outlives a read that the end of the call cuts short.
   std::deque<std::unique_ptr<Exchange>> in_flight_;
   bool open_ = true;
   absl::Status failure_;

@@ -1,5 +1,6 @@
 #include "base/status_macros.h"
 #include "ingot/v1/monitor_service.grpc.pb.h"
+#include "server/cluster/node.h"
 #include "server/rpc/service.h"
 #include "server/rpc/services.h"
 
@@ -13,7 +14,8 @@ class MonitorService final : public Backed<v1::MonitorService::Service> {
   grpc::Status GetReadiness(grpc::ServerContext* context, const v1::GetReadinessRequest* request,
                             v1::GetReadinessResponse* response) override {
     return Serve(backend_, *context, *request, [&](Hub&) {
-      const bool healthy = backend_.domains.healthy();
+      const bool healthy =
+          backend_.node == nullptr ? backend_.domains.healthy() : backend_.node->is_ready();
       const absl::MutexLock lock(&backend_.mutex);
       response->set_ready(healthy && !backend_.stopping);
       return absl::OkStatus();

@@ -24,6 +24,7 @@
 #include "server/erasure/prune.h"
 #include "server/erasure/removal.h"
 #include "server/rpc/backend.h"
+#include "server/rpc/router.h"
 #include "server/rpc/services.h"
 
 namespace ingot {
@@ -50,6 +51,16 @@ absl::StatusOr<Address> CheckListen(const ServerOptions& options) {
   return *address;
 }
 
+absl::Status CheckAdvertise(const std::string& advertise, const Address& listen) {
+  const std::optional<Address> given = advertise.empty() ? listen : Address::Parse(advertise);
+  if (given && given->host != "0.0.0.0" && given->host != "[::]" &&
+      (advertise.empty() || given->port != 0)) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(
+      "give --advertise HOST:PORT, with the name at which the other nodes reach this one");
+}
+
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> Credentials(const tls::Serving& serving) {
   if (!serving.on()) return grpc::InsecureServerCredentials();
   grpc::SslServerCredentialsOptions options;
@@ -63,6 +74,12 @@ absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> Credentials(const tls::
   return grpc::SslServerCredentials(options);
 }
 
+Surroundings WithJobs(const ServerOptions& options) {
+  Surroundings surroundings = options.surroundings;
+  surroundings.finish_jobs = FinishRemovals;
+  return surroundings;
+}
+
 // Both switches are for the whole process.
 void EnableStandardServices() {
   static const bool enabled = [] {
@@ -74,16 +91,32 @@ void EnableStandardServices() {
   static_cast<void>(enabled);
 }
 
+// Its domains, or else the node that has them.
+struct Holding {
+  std::unique_ptr<Domains> domains;
+  std::unique_ptr<cluster::Node> node;
+  std::unique_ptr<Router> router;
+};
+
 class GrpcServer : public Server {
  public:
-  GrpcServer(std::unique_ptr<Domains> domains, const ServerOptions& options)
-      : domains_(std::move(domains)),
-        backend_{*domains_, options.listen.empty(), options.log, [this] { ReportHealth(); }},
+  GrpcServer(Holding holding, const ServerOptions& options)
+      : holding_(std::move(holding)),
+        backend_{holding_.node ? holding_.node->domains() : *holding_.domains,
+                 options.listen.empty(),
+                 options.log,
+                 [this] { ReportHealth(); },
+                 holding_.node.get(),
+                 holding_.router.get()},
         services_(MakeServices(backend_)) {}
 
   ~GrpcServer() override {
     if (server_ == nullptr) return;
     backend_.log.Write(Level::kInfo, "stopping", {});
+    if (holding_.node != nullptr) {
+      holding_.node->Leave();
+      holding_.router->Stop();
+    }
     {
       const absl::MutexLock lock(&backend_.mutex);
       backend_.stopping = true;
@@ -105,6 +138,8 @@ class GrpcServer : public Server {
     for (const auto& service : services_) builder.RegisterService(service.get());
     // By default a second server would share the port, and take half of the calls.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    // A client with several addresses pings, to notice a node that is paused or cut off.
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 1000);
     builder.SetMaxReceiveMessageSize(limits::kMessageBytes);
     // What gRPC takes in of a stream that is not being read. Left to itself, it would raise that
     // with the speed of the link.
@@ -128,14 +163,20 @@ class GrpcServer : public Server {
                                                          true);
     }
     backend_.log.Write(Level::kInfo, "started", {{"address", address_}});
-    if (!listen.empty()) pruner_.emplace(*domains_, backend_.log);
+    if (!listen.empty()) pruner_.emplace(backend_.domains, backend_.log);
     started_.Notify();
-    for (const auto& [name, why] : domains_->unopened()) {
+    for (const auto& [name, why] : backend_.domains.unopened()) {
       backend_.log.Write(Level::kError, "unopened",
                          {{"domain", name}, {"code", absl::StatusCodeToString(why.code())}});
     }
     ReportHealth();
     return absl::OkStatus();
+  }
+
+  absl::Status Join(const std::string& advertise) {
+    return holding_.node->Join(advertise.empty() ? address_ : advertise, [this](bool ready) {
+      server_->GetHealthCheckService()->SetServingStatus(ready);
+    });
   }
 
   const std::string& address() const override { return address_; }
@@ -146,13 +187,13 @@ class GrpcServer : public Server {
 
  private:
   void ReportHealth() {
-    if (domains_->healthy()) return;
+    if (holding_.node != nullptr || backend_.domains.healthy()) return;  // A node mends itself.
     started_.WaitForNotification();
     server_->GetHealthCheckService()->SetServingStatus(false);
     std::call_once(reported_, [this] { backend_.log.Write(Level::kError, "unwritable", {}); });
   }
 
-  const std::unique_ptr<Domains> domains_;
+  const Holding holding_;
   Backend backend_;
   const std::vector<std::unique_ptr<grpc::Service>> services_;
   absl::Notification started_;
@@ -170,13 +211,33 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(storage::Catalog& catalog,
   if (!options.listen.empty()) {
     ASSIGN_OR_RETURN(address, CheckListen(options));
   }
-  Surroundings surroundings = options.surroundings;
-  surroundings.finish_jobs = FinishRemovals;
-  ASSIGN_OR_RETURN(auto domains, Domains::Open(catalog, std::move(surroundings)));
+  ASSIGN_OR_RETURN(auto domains, Domains::Open(catalog, WithJobs(options)));
   Hub hub(*domains, Caller::Trusted());
   ResumeErasures(hub, options.log);
-  auto server = std::make_unique<GrpcServer>(std::move(domains), options);
+  auto server = std::make_unique<GrpcServer>(Holding{std::move(domains)}, options);
   RETURN_IF_ERROR(server->Listen(options, address.host));
+  return server;
+}
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(const SharedStore& store,
+                                                      const ServerOptions& options) {
+  const bool serves = !options.listen.empty();
+  Address address;
+  if (serves) {
+    ASSIGN_OR_RETURN(address, CheckListen(options));
+    RETURN_IF_ERROR(CheckAdvertise(store.advertise, address));
+  }
+  Holding holding;
+  const auto resume = [log = options.log](Hub& hub, const std::string&) {
+    ResumeErasures(hub, log);
+  };
+  ASSIGN_OR_RETURN(holding.node,
+                   cluster::Node::Start({store.url, store.if_missing, store.lease, serves,
+                                         options.log, WithJobs(options), resume}));
+  ASSIGN_OR_RETURN(holding.router, Router::Make(*holding.node, options.tls));
+  auto server = std::make_unique<GrpcServer>(std::move(holding), options);
+  RETURN_IF_ERROR(server->Listen(options, address.host));
+  if (serves) RETURN_IF_ERROR(server->Join(store.advertise));
   return server;
 }
 

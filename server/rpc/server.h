@@ -24,10 +24,21 @@ struct ServerOptions {
   Surroundings surroundings = Surroundings::Real();
 };
 
+// A hub in PostgreSQL, which any number of servers may share.
+struct SharedStore {
+  std::string url;
+  storage::IfMissing if_missing = storage::IfMissing::kFail;
+  std::string advertise;  // Where the others call this one, if not where it listens.
+  absl::Duration lease;
+};
+
 class Server {
  public:
   // Opens the hub in `catalog`, which must outlive the server.
   static absl::StatusOr<std::unique_ptr<Server>> Start(storage::Catalog& catalog,
+                                                       const ServerOptions& options);
+
+  static absl::StatusOr<std::unique_ptr<Server>> Start(const SharedStore& store,
                                                        const ServerOptions& options);
 
   // Takes no more calls, finishes those in flight, and closes the hub.

@@ -8,19 +8,21 @@
 #include "server/rpc/call.h"
 
 // Each RPC is the hub's function of the same name: Name(hub, request, response).
-#define INGOT_UNARY(Name)                                                            \
-  grpc::Status Name(grpc::ServerContext* context, const v1::Name##Request* request,  \
-                    v1::Name##Response* response) override {                         \
-    return Serve(backend_, *context, *request,                                       \
-                 [&](Hub& hub) { return ::ingot::Name(hub, *request, *response); }); \
+#define INGOT_UNARY(Name)                                                                        \
+  grpc::Status Name(grpc::ServerContext* context, const v1::Name##Request* request,              \
+                    v1::Name##Response* response) override {                                     \
+    return Serve(backend_, *context, *request,                                                   \
+                 [&](Hub& hub) { return ::ingot::Name(hub, *request, *response); }, {response}); \
   }
 
 // Name(hub, request, send), where `send` takes each response and gives a status.
-#define INGOT_STREAMING(Name)                                                                \
-  grpc::Status Name(grpc::ServerContext* context, const v1::Name##Request* request,          \
-                    grpc::ServerWriter<v1::Name##Response>* writer) override {               \
-    return Serve(backend_, *context, *request,                                               \
-                 [&](Hub& hub) { return ::ingot::Name(hub, *request, SenderTo(*writer)); }); \
+#define INGOT_STREAMING(Name)                                                               \
+  grpc::Status Name(grpc::ServerContext* context, const v1::Name##Request* request,         \
+                    grpc::ServerWriter<v1::Name##Response>* writer) override {              \
+    v1::Name##Response relayed;                                                             \
+    return Serve(backend_, *context, *request,                                              \
+                 [&](Hub& hub) { return ::ingot::Name(hub, *request, SenderTo(*writer)); }, \
+                 {&relayed, [&] { return SenderTo(*writer)(relayed); }});                   \
   }
 
 namespace ingot {

@@ -16,6 +16,7 @@ std::vector<std::unique_ptr<grpc::Service>> MakeServices(Backend& backend);
 // Those of them that have a file of their own.
 std::unique_ptr<grpc::Service> MakeAccessService(Backend& backend);
 std::unique_ptr<grpc::Service> MakeErasureService(Backend& backend);
+std::unique_ptr<grpc::Service> MakeClusterService(Backend& backend);
 std::unique_ptr<grpc::Service> MakeMonitorService(Backend& backend);
 std::unique_ptr<grpc::Service> MakeUpkeepService(Backend& backend);
 

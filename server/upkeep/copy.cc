@@ -35,11 +35,15 @@ struct HubMoment {
 };
 
 HubMoment LookAt(const Domains& domains) {
-  HubMoment moment{.domains = domains.All()};
-  for (const std::shared_ptr<Domain>& domain : moment.domains) {
-    const std::shared_ptr<const View> view = domain->ledger().view();
-    moment.snapshots[view->model->schema->domain()] = view->snapshot;
-  }
+  HubMoment moment;
+  const auto look = [&] {
+    moment.domains = domains.All();
+    for (const std::shared_ptr<Domain>& domain : moment.domains) {
+      const std::shared_ptr<const View> view = domain->ledger().view();
+      moment.snapshots[view->model->schema->domain()] = view->snapshot;
+    }
+  };
+  domains.sharing() == nullptr ? look() : domains.sharing()->HoldStill(look);
   return moment;
 }
 

@@ -20,12 +20,12 @@ constexpr char kRenew[] = R"(
 
 // A node's row has no epoch.
 constexpr char kRoll[] = R"(
-  SELECT id, name, owner, epoch, sequence, published FROM ingot_stores WHERE draft = 0
+  SELECT id, name, owner, epoch, sequence, published, heir FROM ingot_stores WHERE draft = 0
   UNION ALL
-  SELECT id, address, (expires > now())::int::bigint, NULL, NULL, NULL FROM ingot_nodes)";
+  SELECT id, address, (expires > now())::int::bigint, NULL, NULL, NULL, NULL FROM ingot_nodes)";
 
 constexpr char kAssign[] = R"(
-  UPDATE ingot_stores SET owner = $3::bigint, epoch = epoch + 1
+  UPDATE ingot_stores SET owner = $3::bigint, epoch = epoch + 1, heir = 0
   WHERE id = $1::bigint AND epoch = $2::bigint AND (owner = $4::bigint OR NOT EXISTS (
     SELECT FROM ingot_nodes AS node WHERE node.id = owner AND expires > now())))";
 
@@ -38,7 +38,8 @@ Roll RollOf(const Rows& rows) {
       roll.nodes.push_back({number(0), std::move(text), number(2) != 0});
     } else {
       roll.stores.push_back({number(0), std::move(text), number(2), number(3),
-                             static_cast<uint64_t>(number(4)), static_cast<uint64_t>(number(5))});
+                             static_cast<uint64_t>(number(4)), static_cast<uint64_t>(number(5)),
+                             number(6)});
     }
   }
   std::ranges::sort(roll.nodes, {}, [](const NodeRow& n) { return std::tie(n.address, n.id); });
@@ -94,6 +95,14 @@ absl::StatusOr<Roll> Roster::Read() {
 absl::Status Roster::Assign(const StoreRow& store, int64_t node) {
   return database_
       .Query(kAssign, {Bigint(store.id), Bigint(store.epoch), Bigint(node), Bigint(self_)})
+      .status();
+}
+
+absl::Status Roster::AskFor(const StoreRow& store) {
+  return database_
+      .Query(
+          "UPDATE ingot_stores SET heir = $3::bigint WHERE id = $1::bigint AND epoch = $2::bigint",
+          {Bigint(store.id), Bigint(store.epoch), Bigint(self_)})
       .status();
 }
 

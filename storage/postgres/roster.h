@@ -27,6 +27,7 @@ struct StoreRow {
   int64_t epoch = 0;
   uint64_t sequence = 0;
   uint64_t published = 0;  // The last commit that was not an interim one.
+  int64_t heir = 0;        // A node that has asked for it, or 0.
 };
 
 // One moment of the database.
@@ -57,6 +58,8 @@ class Roster {
   // Gives `store` to `node`, or with 0 to nobody, in a new epoch. Does nothing if its epoch has
   // moved on, or if another node owns it and holds a lease.
   absl::Status Assign(const StoreRow& store, int64_t node);
+  // Makes this node its heir, unless its epoch has moved on.
+  absl::Status AskFor(const StoreRow& store);
 
  private:
   Database& database_;

@@ -25,6 +25,7 @@ CREATE TABLE IF NOT EXISTS ingot_stores (
   name text NOT NULL,
   draft bigint NOT NULL,              -- 0, unless it is being built aside.
   owner bigint NOT NULL DEFAULT 0,    -- The node that writes to it.
+  heir bigint NOT NULL DEFAULT 0,     -- A node that has asked for it.
   epoch bigint NOT NULL DEFAULT 0,    -- Rises with each change of owner.
   sequence bigint NOT NULL,
   published bigint NOT NULL,          -- The last commit that was not an interim one.

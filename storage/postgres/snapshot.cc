@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_replace.h"
+#include "absl/synchronization/mutex.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
 #include "storage/commit_rules.h"
@@ -35,6 +37,22 @@ constexpr size_t kChunkGrowth = 8;
 constexpr size_t kChunkKeys = 4096;
 constexpr size_t kChunkBytes = 2 * limits::kMiB;
 
+// A job that gets key after key in order would wait for a round trip each time. Once it has done
+// so within a group of keys, which differ in their last byte only, the rest are read at once.
+constexpr int kRunBeforeReadingAhead = 4;
+
+struct Ahead {
+  std::string first;  // The keys from this one on,
+  std::string end;    // up to but without this.
+  absl::flat_hash_map<std::string, std::string> values;
+};
+
+absl::string_view GroupOf(absl::string_view key) { return key.substr(0, key.size() - 1); }
+
+std::string KeyAfter(const Rows& rows) {
+  return std::string(rows.Bytes(rows.size() - 1, 0)) + '\0';
+}
+
 class TableSnapshot final : public Snapshot {
  public:
   TableSnapshot(Database& database, int64_t store, uint64_t sequence)
@@ -49,6 +67,14 @@ class TableSnapshot final : public Snapshot {
       absl::Span<const std::string> keys) const override {
     std::vector<std::optional<std::string>> values(keys.size());
     if (keys.empty()) return values;
+    if (keys.size() == 1) {
+      ASSIGN_OR_RETURN(const std::shared_ptr<const Ahead> ahead, ReadAhead(keys[0]));
+      if (ahead != nullptr) {
+        const auto found = ahead->values.find(keys[0]);
+        if (found != ahead->values.end()) values[0] = found->second;
+        return values;
+      }
+    }
     ASSIGN_OR_RETURN(const Rows rows,
                      Read(kGet, {Bigint(store_), Bigint(sequence_), ByteaArray(keys)}));
     for (int row = 0; row < rows.size(); ++row) {
@@ -60,9 +86,7 @@ class TableSnapshot final : public Snapshot {
   absl::Status Scan(absl::string_view begin, absl::string_view end, Visitor visit) const override {
     std::string next(std::max(begin, kLowestKey));
     for (size_t most = 1;;) {
-      ASSIGN_OR_RETURN(const Rows rows,
-                       Read(kScan, {Bigint(store_), Bigint(sequence_), next, std::string(end),
-                                    Bigint(most), Bigint(kChunkBytes)}));
+      ASSIGN_OR_RETURN(const Rows rows, ReadChunk(next, end, most));
       size_t bytes = 0;
       for (int row = 0; row < rows.size(); ++row) {
         if (rows.IsNull(row, 1)) continue;
@@ -71,12 +95,40 @@ class TableSnapshot final : public Snapshot {
       }
       const size_t count = rows.size();
       if (count < most && bytes < kChunkBytes) return absl::OkStatus();
-      next = std::string(rows.Bytes(rows.size() - 1, 0)) + '\0';
+      next = KeyAfter(rows);
       most = count < most ? count : std::min(most * kChunkGrowth, kChunkKeys);
     }
   }
 
  private:
+  // Null unless `key` is part of a run.
+  absl::StatusOr<std::shared_ptr<const Ahead>> ReadAhead(const std::string& key) const {
+    {
+      const absl::MutexLock lock(&mutex_);
+      if (ahead_ != nullptr && ahead_->first <= key && key < ahead_->end) return ahead_;
+      run_ = key > last_key_ && GroupOf(key) == GroupOf(last_key_) ? run_ + 1 : 0;
+      last_key_ = key;
+      if (run_ < kRunBeforeReadingAhead) return nullptr;
+    }
+    const auto ahead = std::make_shared<Ahead>(Ahead{key, std::string(GroupOf(key)) + "\xff\x01"});
+    if (key >= ahead->end) return nullptr;
+    constexpr size_t kGroupKeys = 256;
+    ASSIGN_OR_RETURN(const Rows rows, ReadChunk(key, ahead->end, kGroupKeys));
+    for (int row = 0; row < rows.size(); ++row) {
+      if (!rows.IsNull(row, 1)) ahead->values.emplace(rows.Bytes(row, 0), rows.Bytes(row, 1));
+    }
+    // The chunk may have been cut short.
+    if (rows.size() > 0) ahead->end = KeyAfter(rows);
+    const absl::MutexLock lock(&mutex_);
+    return ahead_ = ahead;
+  }
+
+  absl::StatusOr<Rows> ReadChunk(const std::string& first, absl::string_view end,
+                                 size_t most) const {
+    return Read(kScan, {Bigint(store_), Bigint(sequence_), first, std::string(end), Bigint(most),
+                        Bigint(kChunkBytes)});
+  }
+
   absl::StatusOr<Rows> Read(absl::string_view sql, absl::Span<const std::string> parameters) const {
     absl::StatusOr<Rows> rows =
         database_.Query(absl::StrReplaceAll(sql, {{"{table}", TableOf(store_)}}), parameters);
@@ -87,6 +139,10 @@ class TableSnapshot final : public Snapshot {
   Database& database_;
   const int64_t store_;
   const uint64_t sequence_;
+  mutable absl::Mutex mutex_;  // Guards the rest.
+  mutable std::string last_key_;
+  mutable int run_ = 0;
+  mutable std::shared_ptr<const Ahead> ahead_;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 // Filling a catalog from a draft.
 #include "storage/catalog.h"
-#include "tests/storage/fixtures.h"
+#include "tests/storage/engines.h"
 
 namespace ingot::storage {
 namespace {
@@ -11,14 +11,12 @@ using testing::IsEmpty;
 
 class DraftTest : public testing::TestWithParam<std::string> {
  protected:
-  TempFolder folder_;
-  std::unique_ptr<Catalog> catalog_ =
-      GetParam() == "memory" ? MakeMemoryCatalog()
-                             : Must(OpenDataFolder(folder_.path(), IfMissing::kCreate));
+  Engine engine_{GetParam()};
+  Catalog* catalog_ = engine_.catalog.get();
   std::unique_ptr<Draft> draft_ = Must(catalog_->StartDraft());
 };
 
-INSTANTIATE_TEST_SUITE_P(Engines, DraftTest, testing::Values("memory", "leveldb"),
+INSTANTIATE_TEST_SUITE_P(Engines, DraftTest, testing::ValuesIn(WithPostgres({"memory", "leveldb"})),
                          [](const auto& engine) { return engine.param; });
 
 TEST_P(DraftTest, ItsStoresAppearTogetherAtTheirSequences) {

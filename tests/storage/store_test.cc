@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "storage/catalog.h"
-#include "tests/storage/fixtures.h"
+#include "tests/storage/engines.h"
 
 namespace ingot::storage {
 namespace {
@@ -26,14 +26,12 @@ class StoreTest : public testing::TestWithParam<std::string> {
     return keys;
   }
 
-  TempFolder folder_;
-  std::unique_ptr<Catalog> catalog_ =
-      GetParam() == "memory" ? MakeMemoryCatalog()
-                             : Must(OpenDataFolder(folder_.path(), IfMissing::kCreate));
+  Engine engine_{GetParam()};
+  Catalog* catalog_ = engine_.catalog.get();
   std::unique_ptr<Store> store_ = Must(catalog_->Open("customer"));
 };
 
-INSTANTIATE_TEST_SUITE_P(Engines, StoreTest, testing::Values("memory", "leveldb"),
+INSTANTIATE_TEST_SUITE_P(Engines, StoreTest, testing::ValuesIn(WithPostgres({"memory", "leveldb"})),
                          [](const auto& engine) { return engine.param; });
 
 TEST_P(StoreTest, StartsEmptyAtSequenceZero) {
@@ -117,10 +115,10 @@ TEST_P(StoreTest, ARefusedCommitWritesNothingAndBlocksNothing) {
 
 TEST_P(StoreTest, ReopeningFindsTheDataAndTheSequence) {
   ASSERT_THAT(Put(*store_, {{"a", "1"}}), Succeeds());
-  ASSERT_THAT(store_->Commit(1, UINT64_MAX, {}), Succeeds());
+  ASSERT_THAT(store_->Commit(1, INT64_MAX, {}), Succeeds());
   store_.reset();
   store_ = Must(catalog_->Open("customer"));
-  EXPECT_EQ(Must(store_->Read())->sequence(), UINT64_MAX);
+  EXPECT_EQ(Must(store_->Read())->sequence(), INT64_MAX);
   EXPECT_EQ(Everything(*store_), (Entries{{"a", "1"}}));
 }
 

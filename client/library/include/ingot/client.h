@@ -8,7 +8,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -22,7 +21,7 @@
 namespace ingot::client {
 
 class Connection;
-class Stream;
+class Pipeline;
 
 // What a hub with tokens or TLS asks for.
 struct Access {
@@ -34,8 +33,9 @@ struct Access {
 // returned at once. Not thread-safe: give each thread its own.
 class Client {
  public:
-  // `address` is HOST:PORT, which the first call connects to. A call gives up once the hub has
-  // been unavailable for `patience`, which is held to 12 hours so that request ids outlast it.
+  // `address` is HOST:PORT, or several of one cluster with commas between, which the first call
+  // connects to. A call gives up once the hub has been unavailable for `patience`, which is held to
+  // 12 hours so that request ids outlast it.
   explicit Client(std::string address, absl::Duration patience = absl::Minutes(1));
   Client(std::string address, Access access, absl::Duration patience = absl::Minutes(1));
   ~Client();
@@ -54,12 +54,12 @@ class Client {
   friend class Writer;
 
   absl::Status Retry(absl::FunctionRef<absl::Status(const Connection&)> attempt);
-  absl::Status Try(absl::FunctionRef<absl::Status(const Connection&)> attempt);
 
   const std::string address_;
   const Access access_;
   const absl::Duration patience_;
   std::unique_ptr<Connection> connection_;
+  bool is_cut_off_ = false;  // Whether the last try met an outage.
 };
 
 // Writes any number of entities, in order and each once, through lost connections and restarts of
@@ -91,18 +91,13 @@ class Writer {
  private:
   void SealBatch();
   absl::Status Exchange(size_t most_unanswered);
-  absl::Status Step(const Connection& hub, size_t most_unanswered,
-                    v1::IncorporateStreamResponse& answer);
 
-  Client& client_;
   v1::IncorporateRequest settings_;
   const OnResult on_result_;
   v1::IncorporateRequest filling_;
   size_t filling_bytes_ = 0;
   int64_t sealed_ = 0;
-  std::deque<v1::IncorporateStreamRequest> unanswered_;
-  std::unique_ptr<Stream> stream_;
-  size_t sent_ = 0;  // How many of `unanswered_` went out on `stream_`.
+  const std::unique_ptr<Pipeline> pipeline_;
 };
 
 }  // namespace ingot::client
