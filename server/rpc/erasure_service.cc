@@ -12,10 +12,19 @@ class ErasureService final : public Backed<v1::ErasureService::Service> {
  public:
   using Backed::Backed;
 
-  INGOT_UNARY(Erase)
   INGOT_UNARY(Unblock)
   INGOT_UNARY(GetDossier)
   INGOT_UNARY(Prune)
+
+  grpc::Status Erase(grpc::ServerContext* context, const v1::EraseRequest* request,
+                     v1::EraseResponse* response) override {
+    return Serve(backend_, *context, *request, [&](Hub& hub) {
+      if (backend_.domains.unopened().empty()) return ::ingot::Erase(hub, *request, *response);
+      return absl::FailedPreconditionError(
+          "a domain did not open, and an erasure could not reach what it holds; `ingot verify` "
+          "names it");
+    });
+  }
 };
 
 }  // namespace
