@@ -6,6 +6,7 @@
 #include "client/formats/input.h"
 #include "client/formats/learned_yaml.h"
 #include "client/formats/model_yaml.h"
+#include "client/formats/yaml_bounds.h"
 #include "client/formats/yaml_settings.h"
 
 namespace ingot::formats {
@@ -212,6 +213,7 @@ absl::StatusOr<v1::Model> ReadModelYaml(const std::string& text, absl::string_vi
     return absl::InvalidArgumentError(absl::StrCat(file, " is not UTF-8; save it as UTF-8"));
   }
   try {
+    yaml::CheckBounds(text);
     const std::vector<YAML::Node> documents = YAML::LoadAll(text);
     if (documents.empty()) return absl::InvalidArgumentError(absl::StrCat(file, " is empty"));
     for (size_t i = 1; i < documents.size(); ++i) {

@@ -11,6 +11,7 @@
 #include "server/erasure/mentions.h"
 #include "server/erasure/removal.h"
 #include "server/hub/blocks.h"
+#include "server/hub/follow_up.h"
 #include "server/hub/lookup.h"
 #include "server/hub/presenter.h"
 #include "server/record/sorted.h"
@@ -110,7 +111,9 @@ absl::Status PurgeIfOwed(Transaction& txn) {
 
 absl::StatusOr<std::vector<Erasure>> ErasuresOf(Hub& hub, const std::string& domain) {
   std::vector<Erasure> erasures;
-  RETURN_IF_ERROR(hub.Read(domain, [&](Transaction& txn) -> absl::Status {
+  ASSIGN_OR_RETURN(Domain * found, hub.Find(domain));
+  // Not for the caller, whose going must not stop an erasure that has begun.
+  RETURN_IF_ERROR(found->Read(Caller::Trusted(), [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(erasures, LoadErasures(txn));
     return absl::OkStatus();
   }));
@@ -128,10 +131,10 @@ absl::Status FinishErasures(Hub& hub, const std::string& domain) {
       for (const Erasure& erasure : erasures) {
         RETURN_IF_ERROR(RemoveMentions(hub, other, domain, erasure.footprint));
       }
-      if (other != domain) RETURN_IF_ERROR(hub.Write(other, PurgeIfOwed));
+      if (other != domain) RETURN_IF_ERROR(FollowUp(hub, other, PurgeIfOwed));
     }
   }
-  return hub.Write(domain, [&](Transaction& txn) {
+  return FollowUp(hub, domain, [&](Transaction& txn) {
     for (const Erasure& erasure : erasures) CloseErasure(txn, erasure);
     return erasures.empty() ? PurgeIfOwed(txn) : PurgeDomain(txn);
   });

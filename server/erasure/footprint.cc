@@ -14,6 +14,7 @@
 #include "server/hub/lookup.h"
 #include "server/hub/quarantine.h"
 #include "server/ledger/log_scan.h"
+#include "server/ledger/patience.h"
 #include "server/ledger/record_id.h"
 #include "server/record/sorted.h"
 
@@ -61,11 +62,14 @@ void AddRecord(const Record& record, Footprint& footprint) {
 // Follows each name back through the log's rekeys.
 absl::Status AddFormerNames(Transaction& txn, std::vector<ErasedName>& names) {
   std::vector<LogEntry> rekeys;
-  RETURN_IF_ERROR(ScanLog(*txn.base().snapshot, 0, [&](const LogEntry& entry) {
-    const bool renames = entry.diff.linked.size() == 1 && entry.diff.unlinked.size() == 1;
-    if (entry.authorship.action == Action::kRekey && renames) rekeys.push_back(entry);
-    return true;
-  }));
+  Patience patience(txn.caller());
+  RETURN_IF_ERROR(
+      ScanLog(*txn.base().snapshot, 0, [&](const LogEntry& entry) -> absl::StatusOr<bool> {
+        RETURN_IF_ERROR(patience.Step());
+        const bool renames = entry.diff.linked.size() == 1 && entry.diff.unlinked.size() == 1;
+        if (entry.authorship.action == Action::kRekey && renames) rekeys.push_back(entry);
+        return true;
+      }));
   absl::flat_hash_map<std::string, size_t> held;  // At the sequence that the walk has reached.
   for (size_t i = 0; i < names.size(); ++i) held[names[i].text] = i;
   for (const LogEntry& rekey : std::views::reverse(rekeys)) {

@@ -8,6 +8,7 @@
 #include "server/erasure/erased_names.h"
 #include "server/hub/admission.h"
 #include "server/hub/answers.h"
+#include "server/hub/follow_up.h"
 #include "server/hub/quarantine.h"
 #include "server/hub/waiting.h"
 #include "server/model/scalar.h"
@@ -118,7 +119,7 @@ absl::Status RemoveMentions(Hub& hub, const std::string& domain, const std::stri
                             const Footprint& footprint) {
   const ErasedNames names(footprint);
   std::vector<EntityName> arrivals;
-  RETURN_IF_ERROR(hub.Write(domain, [&](Transaction& txn) -> absl::Status {
+  RETURN_IF_ERROR(FollowUp(hub, domain, [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(arrivals, ReleaseWaiting(hub, txn, home, footprint));
     RETURN_IF_ERROR(txn.Commit());
     txn.head().owes_purge = true;

@@ -12,6 +12,7 @@
 #include "base/status_macros.h"
 #include "server/erasure/erase.h"
 #include "server/erasure/removal.h"
+#include "server/hub/follow_up.h"
 #include "server/hub/quarantine.h"
 #include "server/hub/references.h"
 #include "server/ledger/log_editor.h"
@@ -201,7 +202,7 @@ bool RemovedAny(const v1::PruneResponse& pruned) {
 
 absl::Status Prune(Hub& hub, const v1::PruneRequest& request, v1::PruneResponse& response) {
   RETURN_IF_ERROR(Pruning(hub, request, response).Run());
-  return request.dry_run() ? absl::OkStatus() : hub.Write(request.domain(), PurgeDomain);
+  return request.dry_run() ? absl::OkStatus() : FollowUp(hub, request.domain(), PurgeDomain);
 }
 
 Pruner::Pruner(Domains& domains, const Log& log, absl::Duration period)

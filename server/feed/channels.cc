@@ -41,6 +41,7 @@ absl::Status ShowChannel(const Transaction& txn, const StoredChannel& channel, v
   }
   out.set_acknowledged(static_cast<int64_t>(channel.cursor));
   out.set_dead_letters(channel.dead_letters);
+  RETURN_IF_ERROR(txn.caller().CheckWaiting());  // Counting may read the whole log.
   ASSIGN_OR_RETURN(const int64_t lag, CountLogEntries(*txn.base().snapshot, channel.cursor));
   out.set_lag(lag);
   ASSIGN_OR_RETURN(const auto oldest, NextLogEntry(*txn.base().snapshot, channel.cursor));

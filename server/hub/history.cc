@@ -12,6 +12,7 @@
 #include "base/status_macros.h"
 #include "server/hub/lookup.h"
 #include "server/hub/presenter.h"
+#include "server/ledger/patience.h"
 
 namespace ingot {
 namespace {
@@ -61,7 +62,9 @@ absl::Status ForEachStep(Hub& hub, Transaction& txn, uint64_t last,
                          absl::FunctionRef<absl::Status(const Step&)> visit) {
   std::optional<Presenter> was;
   LogReader log(*txn.base().snapshot);
+  Patience patience(txn.caller());
   return log.Replay(last, [&](const LogEntry& entry, const Golden& before) -> absl::Status {
+    RETURN_IF_ERROR(patience.Step());
     if (was && was->schema().model().version() == entry.model_version) {
       return visit({entry, before, *was, *was});
     }

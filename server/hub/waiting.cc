@@ -7,6 +7,7 @@
 #include "absl/time/clock.h"
 #include "base/status_macros.h"
 #include "server/hub/admission.h"
+#include "server/hub/follow_up.h"
 #include "server/hub/quarantine.h"
 
 namespace ingot {
@@ -38,8 +39,6 @@ absl::Status AwaitRelease(Hub& hub, Domain& domain, const std::vector<EntityName
 }  // namespace
 
 absl::Status ReleaseAcrossDomains(Hub& hub, std::vector<EntityName> arrivals) {
-  // The targets are committed, so what waits for them goes in even if the caller has gone.
-  const Caller patient{.name = hub.caller().name, .grants = hub.caller().grants};
   std::deque<std::vector<EntityName>> rounds;
   for (rounds.push_back(std::move(arrivals)); !rounds.empty(); rounds.pop_front()) {
     const std::vector<EntityName>& targets = rounds.front();
@@ -52,7 +51,7 @@ absl::Status ReleaseAcrossDomains(Hub& hub, std::vector<EntityName> arrivals) {
         continue;
       }
       // Only the writer can tell whether anything waits: it may be filing an entry just now.
-      RETURN_IF_ERROR(domain->Write(patient, [&](Transaction& txn) -> absl::Status {
+      RETURN_IF_ERROR(FollowUp(hub, name, [&](Transaction& txn) -> absl::Status {
         if (txn.head().waiting == 0) return absl::OkStatus();
         Admission admission(hub, txn);
         for (const EntityName& target : targets) RETURN_IF_ERROR(admission.Release(target));

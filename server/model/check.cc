@@ -30,6 +30,15 @@ bool HasNamed(const List& list, absl::string_view name) {
   return absl::c_any_of(list, [&](const auto& each) { return each.name() == name; });
 }
 
+// An entry that is in the list twice, or null.
+template <class List>
+const typename List::value_type* Repeated(const List& list) {
+  absl::flat_hash_set<typename List::value_type> seen;
+  const auto found =
+      absl::c_find_if(list, [&](const auto& each) { return !seen.insert(each).second; });
+  return found == list.end() ? nullptr : &*found;
+}
+
 // Each function of a field returns its fault in words, or nothing.
 
 std::string ShapeFault(const v1::Field& field, bool is_member) {
@@ -51,11 +60,12 @@ std::string KeyFault(const v1::Field& field) {
     return field.key().empty() ? "" : "has a key, which only items with members can have";
   }
   if (field.key().empty()) return "needs a key: the members that tell its items apart";
+  if (const auto* twice = Repeated(field.key())) {
+    return absl::StrCat("has ", *twice, " twice in its key");
+  }
   for (const std::string& name : field.key()) {
     if (!HasNamed(field.members(), name))
       return absl::StrCat("has no member ", name, " for its key");
-    if (absl::c_count(field.key(), name) > 1)
-      return absl::StrCat("has ", name, " twice in its key");
   }
   return "";
 }
@@ -89,10 +99,10 @@ std::string SurvivalFault(const v1::Model& model, const v1::Field& field, bool i
   if (is_member && (!field.rank().empty() || field.survive() != v1::SURVIVE_UNSPECIFIED)) {
     return "is a member; put `rank` and `survive` on its group or collection";
   }
+  if (const auto* twice = Repeated(field.rank())) return absl::StrCat("ranks ", *twice, " twice");
   for (const std::string& source : field.rank()) {
     if (!HasNamed(model.sources(), source))
       return absl::StrCat("ranks the unknown source ", source);
-    if (absl::c_count(field.rank(), source) > 1) return absl::StrCat("ranks ", source, " twice");
   }
   const bool single = field.shape() == v1::SHAPE_UNSPECIFIED;
   switch (field.survive()) {
@@ -159,6 +169,9 @@ absl::Status CheckColumns(const v1::Model& model, const v1::Source& source) {
 
 absl::Status CheckSources(const v1::Model& model) {
   if (model.sources().empty()) return Invalid("the model needs at least one source");
+  if (static_cast<size_t>(model.sources_size()) > limits::kModelSources) {
+    return Invalid("a model has at most ", limits::kModelSources, " sources");
+  }
   absl::flat_hash_set<absl::string_view> names;
   for (const v1::Source& source : model.sources()) {
     const std::string& name = source.name();
@@ -173,6 +186,10 @@ absl::Status CheckSources(const v1::Model& model) {
     if (!names.insert(name).second) return Invalid("source ", name, " is listed twice");
     if (!v1::Sends_IsValid(source.sends()))
       return Invalid("source ", name, " has an unknown `sends`");
+    // Each write reads these two lists.
+    if (Repeated(source.approve()) != nullptr || Repeated(source.barred()) != nullptr) {
+      return Invalid("source ", name, " has an entry twice in `approve` or `barred`");
+    }
     for (const int approval : source.approve()) {
       if (approval == v1::APPROVAL_UNSPECIFIED || !v1::Approval_IsValid(approval)) {
         return Invalid("source ", name, " can need approval only to create, update or delete");
@@ -196,8 +213,9 @@ absl::Status CheckKeep(const v1::Retention& keep) {
 }
 
 absl::Status CheckTagNames(const v1::Model& model) {
-  constexpr int kMostTags = 100;
-  if (model.tags_size() > kMostTags) return Invalid("a model has at most ", kMostTags, " tags");
+  if (static_cast<size_t>(model.tags_size()) > limits::kModelTags) {
+    return Invalid("a model has at most ", limits::kModelTags, " tags");
+  }
   const auto allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
   absl::flat_hash_set<absl::string_view> names;
   for (const v1::Tag& tag : model.tags()) {
@@ -223,6 +241,9 @@ absl::Status CheckModel(const v1::Model& model) {
   for (const v1::Field& field : model.fields()) count += 1 + field.members_size();
   if (count > limits::kModelFields) {
     return Invalid("the model has ", count, " fields; the limit is ", limits::kModelFields);
+  }
+  if (const auto* twice = Repeated(model.match().must_agree())) {
+    return Invalid("must_agree has ", *twice, " twice");
   }
   RETURN_IF_ERROR(CheckSources(model));
   RETURN_IF_ERROR(CheckKeep(model.keep()));

@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "base/status_macros.h"
 #include "server/ledger/log_scan.h"
+#include "server/ledger/patience.h"
 #include "server/ledger/record_codec.h"
 
 namespace ingot {
@@ -74,10 +75,13 @@ absl::Status TermIndex::Refresh(const Transaction& txn) {
     return Build(txn);
   }
   auto& holders = holders_;
-  RETURN_IF_ERROR(ScanLog(*txn.base().snapshot, sequence_, [&](const LogEntry& entry) {
-    File(txn.schema(), BroughtBy(entry.diff), entry.record, holders);
-    return true;
-  }));
+  Patience patience(txn.caller());
+  RETURN_IF_ERROR(
+      ScanLog(*txn.base().snapshot, sequence_, [&](const LogEntry& entry) -> absl::StatusOr<bool> {
+        RETURN_IF_ERROR(patience.Step());
+        File(txn.schema(), BroughtBy(entry.diff), entry.record, holders);
+        return true;
+      }));
   sequence_ = txn.sequence();
   return absl::OkStatus();
 }
