@@ -24,12 +24,13 @@ bool NamePrecedes(const WireMap::Entry& entry, absl::string_view name) {
 
 WireMessage::WireMessage(absl::string_view encoded) {
   for (protozero::pbf_reader reader(encoded.data(), encoded.size()); reader.next();) {
-    const auto tag = static_cast<int>(reader.tag());
+    Part& part = parts_.emplace_back();
+    part.tag = static_cast<int>(reader.tag());
     if (reader.wire_type() == protozero::pbf_wire_type::length_delimited) {
       const protozero::data_view bytes = reader.get_view();
-      parts_.push_back({tag, 0, {bytes.data(), bytes.size()}});
+      part.bytes = {bytes.data(), bytes.size()};
     } else if (reader.wire_type() == protozero::pbf_wire_type::varint) {
-      parts_.push_back({tag, reader.get_int64(), {}});
+      part.number = reader.get_int64();
     } else {
       reader.skip();
     }

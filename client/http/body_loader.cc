@@ -5,7 +5,10 @@
 #include <deque>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "base/limits.h"
 #include "client/formats/entity_parts.h"
 #include "client/formats/entity_reader.h"
@@ -36,9 +39,22 @@ struct Part {
 
 using Parts = std::deque<Part>;
 
+// The Content-Type's charset. Empty for UTF-8, which many clients claim whatever they send.
+std::string EncodingOf(const Request& request) {
+  const std::string type = absl::AsciiStrToLower(request.Header("content-type"));
+  for (absl::string_view part : absl::StrSplit(type, absl::ByAnyChar("; \t"))) {
+    if (!absl::ConsumePrefix(&part, "charset=")) continue;
+    part = absl::StripSuffix(absl::StripPrefix(part, "\""), "\"");
+    return std::string(part == "utf-8" ? "" : part);
+  }
+  return "";
+}
+
 absl::StatusOr<Parts> ReadParts(formats::Input& input, const v1::Model& model,
-                                formats::Format format, const v1::IncorporateRequest& settings) {
-  const formats::ReadOptions options = {.format = format, .source = settings.source()};
+                                formats::Format format, const std::string& encoding,
+                                const v1::IncorporateRequest& settings) {
+  formats::ReadOptions options = {.format = format, .source = settings.source()};
+  options.encoding = encoding;
   ASSIGN_OR_RETURN(const auto reader, formats::OpenReader(input, model, options));
   Parts parts;
   for (size_t count = 0; count <= limits::kHttpBatchEntities; ++count) {
@@ -95,8 +111,9 @@ absl::Status LoadBody(const Call& call, formats::Format format, OnResult on_resu
   ASSIGN_OR_RETURN(*settings.mutable_request_id(), RequestId(call.request));
   settings.set_origin("HTTP");
   ASSIGN_OR_RETURN(const v1::Model model, call.Model());
-  ASSIGN_OR_RETURN(const auto input, formats::Input::Hold("the body", call.request.body, ""));
-  ASSIGN_OR_RETURN(const Parts parts, ReadParts(*input, model, format, settings));
+  const std::string encoding = EncodingOf(call.request);
+  ASSIGN_OR_RETURN(const auto input, formats::Input::Hold("the body", call.request.body, encoding));
+  ASSIGN_OR_RETURN(const Parts parts, ReadParts(*input, model, format, encoding, settings));
   return parts.empty() ? absl::OkStatus() : SendParts(call.hub, parts, on_result);
 }
 

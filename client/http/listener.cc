@@ -110,8 +110,9 @@ class HttplibListener : public Listener {
     });
     server_->set_tcp_nodelay(true);
     server_->set_payload_max_length(limits::kHttpBodyBytes);
-    server_->set_default_headers(
-        {{"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-cache"}});
+    server_->set_default_headers({{"X-Content-Type-Options", "nosniff"},
+                                  {"Cache-Control", "no-cache"},
+                                  {"Accept-Ranges", "none"}});
     server_->set_pre_routing_handler(KeepPlain);
     server_->set_error_handler(httplib::Server::Handler(DescribeRefusal));
 

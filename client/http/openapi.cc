@@ -25,7 +25,8 @@ constexpr char kSchemas[] = R"({
   "required": ["id", "_version", "_state", "_links"], "properties": {
   "id": {"type": "string"}, "_version": {"type": "integer"},
   "_state": {"type": "string", "enum": ["ACTIVE", "ENDED"]},
-  "_links": {"type": "array", "items": {"type": "string"}}, "_ended": {"type": "object"}}},
+  "_links": {"type": "array", "items": {"type": "string"}},
+  "_tags": {"type": "array", "items": {"type": "string"}}, "_ended": {"type": "object"}}},
 "RecordPage": {"type": "object", "required": ["records", "next_page_token", "sequence"],
   "properties": {
   "records": {"type": "array", "items": {"$ref": "#/components/schemas/Record"}},

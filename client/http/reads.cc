@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
 #include "client/formats/characters.h"
@@ -56,6 +57,9 @@ absl::StatusOr<Response> GetRecord(const Call& call) {
 
 absl::StatusOr<Response> GetEntity(const Call& call) {
   ASSIGN_OR_RETURN(auto request, call.Read<v1::GetRecordRequest>());
+  if (absl::StrContains(call.Get("source"), ':')) {
+    return absl::NotFoundError("no source has a `:` in its name");
+  }
   request.set_ref(absl::StrCat(call.Get("source"), ":", call.Get("id")));
   ASSIGN_OR_RETURN(const auto found, call.hub.Call<v1::GetRecordResponse>(request));
   if (!absl::c_linear_search(found.record().links(), request.ref())) {

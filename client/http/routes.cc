@@ -45,6 +45,7 @@ Route OneWrite(const std::string& method, std::string name, std::string summary)
       .handle = WriteEntity};
   if (method != "DELETE") {
     route.body_types = {kJsonType};
+    if (method == "PATCH") route.body_types.emplace_back("application/merge-patch+json");
     route.body_schema = "Entity";
     route.answers.push_back({201, "The entity made or joined a record", "Result"});
   }

@@ -26,6 +26,10 @@ class Projection {
     Projection projection;
     for (const std::string& name : request.fields()) {
       ASSIGN_OR_RETURN(const Subject subject, FindSubject(schema, name));
+      if (subject.kind == Subject::Kind::kId) {
+        projection.kept_.insert(0);  // A record always has its id, and no field has this number.
+        continue;
+      }
       if (subject.field == nullptr) {
         return absl::InvalidArgumentError(absl::StrCat(name, " is no field, so cannot be chosen"));
       }
