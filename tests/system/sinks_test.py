@@ -1,6 +1,9 @@
 """Sinks, against stand-ins for the systems that they feed."""
+import contextlib
 import json
+import ssl
 import subprocess
+from collections.abc import Iterator
 
 from tests.harness.program import Json, wait_until
 from tests.system.hub_test_case import HubTestCase
@@ -36,6 +39,23 @@ class SinkTestCase(HubTestCase):
             self.assertNotIn(secret, done.stdout + done.stderr)
         return done
 
+    def apply(self, old: str, new: str) -> None:
+        (self.folder / "customer.yaml").write_text(MODEL.replace(old, new))
+        self.ingot.run("apply", "customer.yaml", "--allow-drop")
+
+    @contextlib.contextmanager
+    def as_reader(self) -> Iterator[None]:
+        """Loads a sensitive email, and then serves the hub to a reader."""
+        self.apply("email: email", "email: {type: email, sensitive: true}")
+        self.load({"id": 9, "name": "private", "email": "a@a.org"})
+        self.ingot.run("token", "create", "root", "--role", "*:admin")
+        token = self.ingot.run("token", "create", "sink", "--role", "*:reader").stdout.strip()
+        local = self.ingot
+        with local.serve() as server:
+            self.ingot = server.client.through("env", f"INGOT_TOKEN={token}")
+            yield
+        self.ingot = local
+
     def dead_letters(self) -> list[Json]:
         return self.ingot.json("channel", "dead-letters", "customer", "out")
 
@@ -59,6 +79,44 @@ class WebhookTest(SinkTestCase):
         self.ingot = self.ingot.through("env", f"KEY={SECRET}", "http_proxy=http://127.0.0.1:1")
         self.sink(secret={"fromEnv": "KEY"})
         self.assertEqual(self.names(), ["n0", "n1", "n2", "n3", "n4", "again"])
+
+    def test_https_needs_a_trusted_certificate(self) -> None:
+        key, certificate = self.folder / "key.pem", self.folder / "certificate.pem"
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-days", "1",
+                        "-subj", "/CN=hook", "-addext", "subjectAltName=IP:127.0.0.1",
+                        "-keyout", key, "-out", certificate], check=True, capture_output=True)
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(certificate, key)
+        self.hook = Webhook(SECRET)
+        self.enterContext(self.hook.serve(tls))
+        self.assertIn("caFile", self.sink(1, url=self.hook.url).stderr)
+        other_name = self.hook.url.replace("127.0.0.1", "localhost")
+        self.assertIn("not trusted", self.sink(1, url=other_name, caFile=str(certificate)).stderr)
+        self.assertEqual(self.hook.received, [])
+        self.sink(url=self.hook.url, caFile=str(certificate))
+        self.assertEqual(len(self.names()), 5)
+
+    def test_after_and_differences_only(self) -> None:
+        last = self.ingot.json("changes", "customer")[-1]["sequence"]
+        self.load({"id": 1, "email": "a@a.org"})
+        self.sink(after=last, full=False)
+        [event] = self.hook.events
+        self.assertEqual((event["presence"], event["fields"]), ("STAYS", {"email": "a@a.org"}))
+        self.assertNotIn("full", event)
+
+    def test_a_source_hears_of_others_changes_by_its_own_ids(self) -> None:
+        self.ingot.run("edit", "customer", "crm:3", "name=edited")
+        self.sink(source="crm")
+        self.assertEqual([(event["source_ids"], event["fields"]) for event in self.hook.events],
+                         [(["3"], {"name": "edited"})] * 2)
+
+    def test_masked_values_are_never_pushed(self) -> None:
+        with self.as_reader():
+            self.assertIn("omitMasked", self.sink(1).stderr)
+            self.assertEqual(self.hook.received, [])
+            self.sink(omitMasked=True)
+        self.assertEqual(self.names()[-1], "private")
+        self.assertNotIn(b"email", self.hook.received[0].body)
 
     def test_it_backs_off_and_loses_nothing(self) -> None:
         self.hook.script = [429, 500, 503, HANG_UP, 408]
@@ -166,6 +224,22 @@ class CrudServiceTest(SinkTestCase):
         self.assert_in_step()
         self.assertEqual(len(self.crud.documents), 4)
 
+    def test_documents_follow_renamed_and_dropped_fields(self) -> None:
+        self.load({"id": 1, "name": "A", "email": "a@a.org"})
+        renamed = "full_name: {type: text, renamed_from: name}"
+        self.apply("name: text", renamed)
+        self.crud.declared = {"full_name", "email", "tags"}
+        self.assert_in_step()
+        self.apply("name: text, email: email", renamed)
+        self.assert_in_step()
+
+    def test_masked_values_are_never_pushed(self) -> None:
+        with self.as_reader():
+            self.assertIn('out of "fields"', self.sink(1).stderr)
+            self.assertEqual(self.crud.received, [])
+            self.sink(fields=["name"])
+        self.assertEqual([each["name"] for each in self.crud.documents], ["private"])
+
     def test_the_requests_to_the_letter(self) -> None:
         self.crud.key, self.crud.declared = "hub", {"name", "email"}
         self.settings.update(primaryKeyFieldName="hub", fields=["name", "email", "hub", "_id"])
@@ -207,7 +281,8 @@ class CrudServiceTest(SinkTestCase):
         self.load({"id": 1, "name": "A"}, {"id": 1, "name": "B"}, {"id": 1, "_op": "DELETE"},
                   {"id": 2, "name": "C"})
         for channel in ("out", "a-second-time"):
-            self.assertIn("0 dead letters", self.sink(insertOnly=True, channel=channel).stdout)
+            self.assertEqual(self.sink(insertOnly=True, channel=channel).stdout,
+                             "2 events delivered, 0 dead letters\n")
         self.assertEqual([each["name"] for each in self.crud.documents], ["A", "C"])
         self.assertEqual([(each.method, each.path, each.query) for each in self.crud.received],
                          [("POST", "/people/", {})] * 4)

@@ -5,6 +5,7 @@ import hashlib
 import hmac
 import http.server
 import json
+import ssl
 import threading
 import time
 from collections.abc import Iterator
@@ -60,7 +61,7 @@ class StandIn:
         handler.wfile.write(body)
 
     @contextlib.contextmanager
-    def serve(self) -> Iterator[None]:
+    def serve(self, tls: ssl.SSLContext | None = None) -> Iterator[None]:
         handle = self._handle
 
         class Handler(http.server.BaseHTTPRequestHandler):
@@ -73,7 +74,9 @@ class StandIn:
                 pass
 
         with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-            self.url = f"http://127.0.0.1:{server.server_port}"
+            if tls:
+                server.socket = tls.wrap_socket(server.socket, server_side=True)
+            self.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
             try:
                 yield

@@ -1,6 +1,7 @@
 #include <future>
 #include <random>
 
+#include "absl/strings/str_replace.h"
 #include "base/limits.h"
 #include "tests/server/rpc/feed_fixture.h"
 
@@ -167,6 +168,132 @@ TEST_F(ChannelTest, ASourceHearsOfAMergeFromTheSurvivor) {
   EXPECT_EQ(Drain("crm"), Lines{"UPDATED ENTERS 1,2 {'name': 'Ann', 'tier': 'gold'}"});
 }
 
+TEST_F(ChannelTest, OldVersionsAreJudgedAndShownWholeInTodaysTerms) {
+  const auto model = [](const char* fields) {
+    return absl::StrCat("{domain: k, sources: [crm], fields: {", fields, "}}");
+  };
+  Apply(model("n: text, phones: {items: {kind: text, number: text}, key: [kind]}"));
+  Load({"{'id': 'crm:1', 'n': 'abc', 'phones': [{'kind': 'h', 'number': '1'}]}",
+        "{'id': 'crm:1', 'n': '5', 'phones': null}"});
+  Apply(
+      model("m: {type: integer, renamed_from: n}, "
+            "phones: {items: {kind: text, number: text}, key: [kind, number]}"));
+  *Create("phone", "filter: 'phones.number = 1' full: true");
+  const v1::FetchEventsResponse page = Fetch("phone");
+  ASSERT_EQ(page.events_size(), 2);
+  EXPECT_EQ(Json(page.events(0).full()), "{'phones': [{'kind': 'h', 'number': '1'}]}");
+  EXPECT_EQ(Json(page.events(1).full()), "{'m': 5}");
+  *Create("large", "filter: 'm > 6'");
+  EXPECT_THAT(Drain("large"), IsEmpty());
+}
+
+TEST_F(ChannelTest, AnEndIsToldEvenAfterATagIsRedefined) {
+  const auto model = [](const char* filter) {
+    return absl::StrCat("{domain: k, sources: [crm], fields: {n: integer}, tags: {big: ", filter,
+                        "}}");
+  };
+  Apply(model("n > 5"));
+  *Create("c", "filter: '_tag = big'");
+  Put("{'id': 'crm:1', 'n': 9}");
+  EXPECT_EQ(Drain("c").size(), 1);
+  EXPECT_THAT(Get("crm:1").tags(), testing::ElementsAre("big"));
+  Apply(model("n > 10"));
+  EXPECT_THAT(Get("crm:1").tags(), IsEmpty());
+  Put("{'id': 'crm:1', '_op': 'DELETE'}");
+  EXPECT_EQ(Drain("c"), Lines{"ENDED LEAVES {}"});
+}
+
+TEST_F(ChannelTest, AWriteThatLosesEverywhereIsCorrected) {
+  *Create("crm", "source: 'crm'");
+  *Create("erp", "source: 'erp'");
+  *Create("all");
+  Load({"{'id': 'crm:1', 'email': 'a@example.com'}",
+        "{'id': 'erp:A', 'email': 'a@example.com', 'tier': 'gold'}"});
+  for (const char* channel : {"crm", "erp", "all"}) Drain(channel);
+  Load({"{'id': 'crm:1', 'tier': 'tin'}", "{'id': 'erp:B', 'name': 'Bo'}",
+        "{'id': 'crm:1', 'tier': 'lead'}"});
+  EXPECT_EQ(Get("crm:1").version(), 2);
+  Restart();
+  EXPECT_THAT(Drain("erp"), IsEmpty());
+  EXPECT_EQ(Drain("all"), Lines{"CREATED ENTERS {'name': 'Bo'}"});
+  // A page at a time, each with a sequence of its own that a dead letter can name.
+  Lines events;
+  for (int i = 0; i < 3; ++i) {
+    const v1::FetchEventsResponse page = Fetch("crm", "page_size: 1");
+    events.push_back(Briefly(page.events()).at(0));
+    const int64_t sequence = page.events(0).sequence();
+    *Ack("crm", sequence, absl::StrCat("dead_letters {sequence: ", sequence, "}"));
+  }
+  const std::string correction = "UPDATED STAYS 1 {'tier': 'gold'}";
+  EXPECT_EQ(events, (Lines{"CREATED ENTERS {'name': 'Bo'}", correction, correction}));
+  Put("{'id': 'crm:1', 'tier': 'gold'}");
+  EXPECT_THAT(Drain("crm"), IsEmpty());
+}
+
+TEST_F(ChannelTest, AFieldThatASourceClearsInVainIsCorrected) {
+  *Create("crm", "source: 'crm'");
+  const std::string values =
+      "'email': 'a@example.com', 'address': {'city': 'York'}, 'tags': ['a']}";
+  Load({"{'id': 'crm:1', " + values, "{'id': 'erp:A', " + values});
+  Drain("crm");
+  Put("{'id': 'crm:1', 'name': 'Anne', 'address': null, 'tags': null}");
+  EXPECT_EQ(Drain("crm"),
+            Lines{"UPDATED STAYS 1 {'address': {'street': null, 'city': 'York'}, 'tags': ['a']}"});
+  Put("{'id': 'crm:1', 'name': 'Bo'}", "mode: WRITE_MODE_REPLACE");
+  EXPECT_EQ(Drain("crm"), Lines{"UPDATED STAYS 1 {'email': 'a@example.com'}"});
+}
+
+TEST_F(ChannelTest, ASourceHearsAllOfARecordThatItBringsBackIntoTheFilter) {
+  *Create("erp", "source: 'erp' filter: 'tier = gold'");
+  Load({"{'id': 'erp:A', 'email': 'a@example.com', 'tier': 'gold'}",
+        "{'id': 'erp:A', 'tier': 'tin'}",
+        "{'id': 'crm:1', 'email': 'a@example.com', 'name': 'Ann'}"});
+  EXPECT_EQ(Drain("erp"), Lines{"UPDATED LEAVES A {}"});
+  Put("{'id': 'erp:A', 'tier': 'gold'}");
+  EXPECT_EQ(Drain("erp"),
+            Lines{"UPDATED ENTERS A {'email': 'a@example.com', 'name': 'Ann', 'tier': 'gold'}"});
+}
+
+TEST_F(ChannelTest, AnUnmergeDoesNotOfferWhatASourceDeleted) {
+  Load({"{'id': 'crm:1', 'email': 'a@example.com'}", "{'id': 'erp:A', 'email': 'a@example.com'}",
+        "{'id': 'crm:1', '_op': 'DELETE'}", "{'id': 'crm:2', 'name': 'Bo'}"});
+  *Merge("crm:2", "erp:A");
+  *Create("crm", "source: 'crm'");
+  Drain("crm");
+  Advance(absl::Seconds(1));
+  *CALL(Unmerge, "ref: 'crm:2'");
+  EXPECT_EQ(Drain("crm"), Lines{"UPDATED STAYS 2 {'email': null}"});
+}
+
+TEST_F(ChannelTest, ASourceHearsThatAGroupHasLostAMember) {
+  *Create("crm", "source: 'crm'");
+  Put("{'id': 'crm:1', 'address': {'street': 'High', 'city': 'York'}}");
+  Drain("crm");
+  Apply(absl::StrReplaceAll(kPeople, {{"street: text, ", ""}}), "allow_drop: true");
+  EXPECT_EQ(Drain("crm"), Lines{"UPDATED STAYS 1 {'address': {'city': 'York', 'street': null}}"});
+}
+
+TEST_F(ChannelTest, ReferencesComeInTheSourcesOwnIdsAndSettle) {
+  Apply(R"({domain: unit, sources: {crm: {sends: changes}, erp: {sends: changes}},
+            fields: {parent: reference, peers: {items: reference}}})");
+  Load({"{'id': 'crm:P'}", "{'id': 'crm:Q'}", "{'id': 'crm:C'}"});
+  Load({"{'id': 'erp:p', '_record': '" + IdOf("crm:P") + "'}",
+        "{'id': 'erp:c', '_record': '" + IdOf("crm:C") + "'}"});
+  for (const std::string source : {"crm", "erp"}) {
+    *Create(source, "full: true source: '" + source + "'");
+    Drain(source);
+  }
+  Put("{'id': 'crm:C', 'parent': 'P', 'peers': ['P', 'Q']}");
+  const v1::Event event = Fetch("erp").events(0);
+  const std::string fields = "{'parent': 'p', 'peers': ['p', '" + IdOf("crm:Q") + "']}";
+  EXPECT_EQ(Json(event.full()), fields);
+  EXPECT_THAT(event.unknown_targets(), testing::ElementsAre(IdOf("crm:Q")));
+  EXPECT_EQ(Drain("erp"), Lines{"UPDATED STAYS c " + fields});
+  Put("{'id': 'erp:c', 'parent': 'p'}");
+  EXPECT_THAT(Drain("crm"), IsEmpty());
+  EXPECT_THAT(Drain("erp"), IsEmpty());
+}
+
 // Two systems that take what their channels give, and send back each row that this changes.
 class SyncTest : public ChannelTest {
  protected:
@@ -210,13 +337,19 @@ TEST_F(SyncTest, TwoSystemsSettleDown) {
     const bool is_new = rows.empty() || random() % 12 == 0;
     const std::string id = is_new ? absl::StrCat("own", made++)
                                   : std::next(rows.begin(), random() % rows.size())->first;
-    rows[id]["name"] = absl::StrCat("name ", random());
+    // The tier alone, from crm, loses in every field.
+    if (is_new || random() % 2 == 0) rows[id]["name"] = absl::StrCat("name ", random());
     rows[id]["tier"] = absl::StrCat("tier ", random() % 3);
     SendRow(source, id);
   };
   for (int step = 0; step < 60; ++step) {
     user_edits();
     Sync(some_source(), user_edits);
+  }
+  for (int round = 0; Sync("crm") + Sync("erp") > 0; ++round) ASSERT_LT(round, 200);
+  for (auto& [id, row] : rows_["crm"]) {
+    row["tier"] = "outranked";
+    SendRow("crm", id);
   }
   for (int round = 0; Sync("crm") + Sync("erp") > 0; ++round) ASSERT_LT(round, 200);
 

@@ -140,6 +140,15 @@ TEST_F(QueriesTest, AnExportShowsJustWhatAReadDoes) {
   }
 }
 
+TEST_F(QueriesTest, AnExportTakesIndexedFiltersAndShowsTags) {
+  EXPECT_EQ(Names(Export("filter: 'name = jos*'")), "1 3");
+  *CALL(EndRecord, "ref: 'crm:3'");
+  EXPECT_EQ(Names(Export("filter: 'name = jos*' include_ended: true")), "1 3");
+  const std::vector<v1::Record> records = Export();
+  EXPECT_THAT(records.at(0).tags(), testing::ElementsAre("vip"));
+  EXPECT_THAT(records.at(1).tags(), IsEmpty());
+}
+
 TEST_F(QueriesTest, ABadFilterIsRefusedAtItsPlace) {
   const std::pair<std::string, std::string> cases[] = {
       {"age > 1 AND city = x", "character 13 (city = x): person has no field \"city\"; did you"},
@@ -147,6 +156,7 @@ TEST_F(QueriesTest, ABadFilterIsRefusedAtItsPlace) {
       {"name =", "at its end: expected a value"},
       {"name = Jim Hale", "character 12 (Hale): expected ="},
       {"name == x", "no such sign"},
+      {"phones.number = '*+*'", "nothing in this counts"},
       {"name = 'x", "quote is never closed"},
       {"(age = 1", "( is never closed"},
       {"age = 1)", "closes nothing"},
@@ -182,6 +192,7 @@ TEST_F(QueriesTest, SortsCountsAndChoosesFields) {
   EXPECT_EQ(Ask("age > 0", "count: true page_size: 1")->total_size(), 2);
   const v1::Record record = Ask("code = Ab", "fields: ['age', 'phones.kind']")->records(0);
   EXPECT_EQ(record.fields_size(), 2);
+  EXPECT_EQ(Ask("code = Ab", "fields: 'id'")->records(0).fields_size(), 0);
   EXPECT_EQ(Json(record.fields().at("phones")), "[{'kind': 'home'}, {'kind': 'work'}]");
 }
 

@@ -31,7 +31,7 @@ class ReadsTest : public HubTest {
     const auto request = make(request_type + "Request");
     const auto response = make(request_type + "Response");
     EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, request.get()));
-    client::Stream stream(Channel(), *request->GetDescriptor());
+    client::Stream stream(Channel(), /*token=*/"", *request->GetDescriptor());
     stream.Send(*request);
     stream.CloseSend();
     EXPECT_EQ(Words(stream.Receive(*response).status()), "OK");
