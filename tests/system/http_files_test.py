@@ -1,4 +1,5 @@
 """The routes that take a file, and those that give the console."""
+from tests.bench.make_people import write_people
 from tests.harness.program import Json, json_lines
 from tests.system.http_client import Answer, HttpClient
 from tests.system.hub_test_case import HubTestCase
@@ -20,13 +21,16 @@ class HttpFilesTest(HubTestCase):
         return json_lines(self.upload(f"{FILES}?name=a.csv{query}", text).text)
 
     def test_a_preview_is_what_the_commands_give(self) -> None:
-        text = "No,E-Mail\n" + "".join(f"{n},p{n % 30}@example.com\n" for n in range(40))
-        (self.folder / "guests.csv").write_text(text)
-        preview = self.upload("/v1/previews?name=guests.csv&id=No", text).json
-        self.assertEqual(preview["model_yaml"],
-                         self.server.client.run("suggest", "guests.csv", "--id", "No").stdout)
-        self.assertEqual((preview["rows"], preview["records"], preview["groups"]), (40, 30, 10))
-        self.assertEqual([row["id"] for row in preview["duplicates"][1]], ["1", "31"])
+        write_people(500, self.folder / "people")
+        file = self.folder / "people/records.csv"
+        preview = self.upload("/v1/previews?name=records.csv", file.read_text()).json
+        self.assertEqual(preview["model_yaml"], self.server.client.run("suggest", file).stdout)
+        records = json_lines(self.server.client.run("dedupe", file).stdout)
+        groups = [record["_links"] for record in records if len(record["_links"]) > 1]
+        self.assertEqual((preview["rows"], preview["records"], preview["groups"]),
+                         (500, len(records), len(groups)))
+        self.assertEqual([sorted(f"{row['source']}:{row['id']}" for row in group)
+                          for group in preview["duplicates"]], [groups[n] for n in range(20)])
 
     def test_a_load_tells_of_each_commit(self) -> None:
         text = "id,email\n" + "".join(f"{n},{n}@example.com\n" for n in range(4500)) + "x,y\n"
