@@ -12,7 +12,8 @@ class Server;
 namespace ingot::http {
 
 // The library holds any number of headers, of any length, before a handler hears of the request.
-// This server stops reading at limits::kHttpHeadBytes, and takes one request on each connection.
+// This server stops reading at limits::kHttpHeadBytes. It keeps a connection for a next request
+// if it has read the last one to its end, and has threads to spare.
 std::unique_ptr<httplib::Server> MakeBoundedServer(const tls::Serving& serving);
 
 }  // namespace ingot::http

@@ -253,9 +253,8 @@ class InterfaceTest(HttpTestCase):
         self.assertEqual(self.count(), 0)
         self.call("GET", "/v1/domains", Host="LOCALHOST:80", Origin="http://localhost:80")
 
-    def test_answers_are_whole_and_end_their_connection(self) -> None:
+    def test_answers_are_whole(self) -> None:
         answer = self.call("GET", "/v1/domains", Range="bytes=0-3", Accept_Encoding="br, gzip")
-        self.assertEqual(answer.headers["Connection"], "close")
         self.assertEqual(self.http.send("HEAD", "/v1/domains").headers["Content-Length"],
                          str(len(answer.text)))
 
