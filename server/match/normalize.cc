@@ -6,7 +6,10 @@
 #include <unicode/translit.h>
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
+#include <unicode/utf16.h>
 
+#include <array>
+#include <atomic>
 #include <memory>
 
 #include "absl/algorithm/container.h"
@@ -22,8 +25,29 @@ namespace {
 using i18n::phonenumbers::PhoneNumber;
 using i18n::phonenumbers::PhoneNumberUtil;
 
-// Only the accents of Latin, Greek and Cyrillic. In other scripts a mark makes another word.
-bool IsAccent(UChar32 c) { return ublock_getCode(c) == UBLOCK_COMBINING_DIACRITICAL_MARKS; }
+// What folding does with a character, beyond its letter case.
+enum class Trait : uint8_t { kUnknown, kPlain, kAccent, kSpace, kOddLatin };
+
+Trait LookUpTrait(UChar32 c) {
+  UErrorCode error = U_ZERO_ERROR;
+  const UBlockCode block = ublock_getCode(c);
+  // Only the accents of Latin, Greek and Cyrillic. In other scripts a mark makes another word.
+  if (block == UBLOCK_COMBINING_DIACRITICAL_MARKS) return Trait::kAccent;
+  if (c <= 0x7F) return Trait::kPlain;
+  if (u_isUWhiteSpace(c)) return Trait::kSpace;
+  const bool is_odd_latin =
+      uscript_getScript(c, &error) == USCRIPT_LATIN || block == UBLOCK_GENERAL_PUNCTUATION;
+  return is_odd_latin ? Trait::kOddLatin : Trait::kPlain;
+}
+
+// ICU's look-ups cost more than normalising does, so they are remembered.
+Trait TraitOf(UChar32 c) {
+  static std::array<std::atomic<Trait>, 0x10000> known;
+  if (!U_IS_BMP(c)) return LookUpTrait(c);
+  Trait trait = known[c].load(std::memory_order_relaxed);
+  if (trait == Trait::kUnknown) known[c].store(trait = LookUpTrait(c), std::memory_order_relaxed);
+  return trait;
+}
 
 // For letters such as ø and ł, whose accent Unicode does not take apart. Slow, and so used last.
 void LatinToAscii(icu::UnicodeString& text) {
@@ -37,22 +61,26 @@ std::string FoldUnicode(absl::string_view text) {
   UErrorCode error = U_ZERO_ERROR;
   const icu::Normalizer2& fold = *icu::Normalizer2::getNFKCCasefoldInstance(error);
   const icu::Normalizer2& take_apart = *icu::Normalizer2::getNFDInstance(error);
-  const icu::UnicodeString apart = take_apart.normalize(
-      fold.normalize(icu::UnicodeString::fromUTF8({text.data(), static_cast<int32_t>(text.size())}),
-                     error),
-      error);
-  icu::UnicodeString bare;
+  const icu::UnicodeString lower = fold.normalize(
+      icu::UnicodeString::fromUTF8({text.data(), static_cast<int32_t>(text.size())}), error);
+  icu::UnicodeString bare = take_apart.normalize(lower, error);
+  const int32_t length = bare.length();
+  char16_t* units = bare.getBuffer(length);
+  int32_t kept = 0;
+  bool is_plain = true;
   bool has_odd_latin = false;
-  for (int32_t i = 0; i < apart.length(); i = apart.moveIndex32(i, 1)) {
-    const UChar32 c = apart.char32At(i);
-    if (IsAccent(c)) continue;
-    has_odd_latin |= c > 0x7F && (uscript_getScript(c, &error) == USCRIPT_LATIN ||
-                                  ublock_getCode(c) == UBLOCK_GENERAL_PUNCTUATION);
-    bare.append(u_isUWhiteSpace(c) ? UChar32{' '} : c);
+  for (int32_t at = 0; at < length;) {
+    UChar32 c = 0;
+    U16_NEXT(units, at, length, c);
+    const Trait trait = TraitOf(c);
+    is_plain &= trait == Trait::kPlain;
+    has_odd_latin |= trait == Trait::kOddLatin;
+    if (trait != Trait::kAccent) U16_APPEND_UNSAFE(units, kept, trait == Trait::kSpace ? ' ' : c);
   }
+  bare.releaseBuffer(kept);
   if (has_odd_latin) LatinToAscii(bare);
   std::string folded;
-  return fold.normalize(bare, error).toUTF8String(folded);
+  return is_plain ? lower.toUTF8String(folded) : fold.normalize(bare, error).toUTF8String(folded);
 }
 
 bool IsPlaceholder(absl::string_view value) {
