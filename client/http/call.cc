@@ -1,5 +1,7 @@
 #include "client/http/call.h"
 
+#include <utility>
+
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -99,8 +101,8 @@ absl::Status Call::Fill(google::protobuf::Message& message) const {
 absl::StatusOr<v1::Model> Call::Model() const {
   v1::GetModelRequest asked;
   asked.set_domain(Get("domain"));
-  ASSIGN_OR_RETURN(const auto response, hub.Call<v1::GetModelResponse>(asked));
-  return response.model();
+  ASSIGN_OR_RETURN(auto response, hub.Call<v1::GetModelResponse>(asked));
+  return std::move(*response.mutable_model());
 }
 
 }  // namespace ingot::http

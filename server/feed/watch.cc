@@ -12,7 +12,8 @@ namespace ingot {
 namespace {
 
 constexpr std::chrono::seconds kMarkInterval(1);
-constexpr PageLimits kWatchMessage = {SIZE_MAX, limits::kStreamBytes};
+// Messages start small and double, since a caller that wants one page hangs up once it has that.
+constexpr PageLimits kFirstWatchMessage = {limits::kDefaultPageSize + 1, limits::kStreamBytes};
 
 }  // namespace
 
@@ -25,12 +26,13 @@ absl::Status Watch(Hub& hub, const v1::WatchRequest& request, const CheckCaller&
   v1::ChannelSettings settings;
   settings.set_full(request.full());
 
+  PageLimits room = kFirstWatchMessage;
   std::chrono::steady_clock::time_point mark_due;
   for (uint64_t after = request.after();;) {
     RETURN_IF_ERROR(check_caller());
     Events events;
-    ASSIGN_OR_RETURN(const PageEnd end,
-                     ReadPage(hub, *domain, settings, after, kWatchMessage, events));
+    ASSIGN_OR_RETURN(const PageEnd end, ReadPage(hub, *domain, settings, after, room, events));
+    if (events.size() >= room.events) room.events *= 2;
     after = end.sequence;
     if (!events.empty() || std::chrono::steady_clock::now() >= mark_due) {
       v1::WatchResponse message;
