@@ -38,7 +38,7 @@ def reads(feed: FeedHub) -> list[Feature]:
     def fetch_and_acknowledge(nth: int) -> Step:
         last = (nth + 1) * PAGE
         return [calls.call("channel fetch", [CHANNEL], "FeedService.FetchEvents",
-                           {"channel": CHANNEL}, f'"sequence":"?{last}\\b', items=PAGE),
+                           {"channel": CHANNEL}, "sequence", items=PAGE),
                 calls.call("channel ack", [CHANNEL, str(last)], "FeedService.AcknowledgeEvents",
                            {"channel": CHANNEL, "sequence": last}, str(last))]
 

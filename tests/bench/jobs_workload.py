@@ -56,7 +56,7 @@ def migration(model: Json, scratch: Path) -> Feature:
                                                   f"street: {{type: text, survive: {survive}}}"))
         fields = [field | {"survive": f"SURVIVE_{survive.upper()}"} if field["name"] == "street"
                   else field for field in model["fields"]]
-        return Call('"records_changed":"?[1-9]', ["apply", file], "HubService.ApplyModel",
+        return Call('"records_?[cC]hanged":"?[1-9]', ["apply", file], "HubService.ApplyModel",
                     {"model": model | {"fields": fields, "version": 0}})
 
     return Feature("Apply, with a migration", apply, READY, is_job=True)

@@ -54,8 +54,7 @@ def rename(nth: int) -> Call:
 
 def probes(hub: Ingot) -> list[Feature]:
     [record], [domain] = hub.json("get", DOMAIN, "crm:0"), hub.json("domains")
-    # The model took one sequence, and each version another.
-    events = hub.json("query", DOMAIN, "--count")[0]["sequence"] - 1
+    events = hub.run("changes", DOMAIN).stdout.count("\n")
     first, versions = record["id"], record["_version"]
     steps = {
         "Get": calls.get("crm:0", first),

@@ -60,14 +60,15 @@ def time_watcher(bench: Bench, server: Server) -> list[float]:
     """Seconds from each commit's time, which is taken before its sync, to its line."""
     writes = [[calls.write(entity_named(f"crm:watched-{n}", name="Ann"), "CREATED")]
               for n in range(math.ceil(1000 * bench.seconds) + 1)]
-    after = server.client.json("query", DOMAIN, "--count")[0]["sequence"] - 1
-    follow = server.client.command("changes", DOMAIN, "--after", str(after), "--follow")
+    after = str(bench.feed.stats["sequence"])
+    server.client.run("put", DOMAIN, "crm:watched", "name=Ann")
+    follow = server.client.command("changes", DOMAIN, "--after", after, "--follow")
     with (concurrent.futures.ThreadPoolExecutor() as pool,
           subprocess.Popen(follow, stdout=subprocess.PIPE) as watcher):
         try:
             assert watcher.stdout
             events = watcher.stdout
-            events.readline()  # The last event so far: it is now following.
+            events.readline()  # That of the put: it is now following.
             arrivals = pool.submit(lambda: [(events.readline(), time.time()) for _ in writes])
             Grpc(server.address).time(iter(writes), seconds=60)
             return [arrival - datetime.fromisoformat(json.loads(line)["time"]).timestamp()
