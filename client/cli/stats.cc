@@ -35,7 +35,12 @@ void AppendStatsJson(std::string& out, const v1::GetStatsResponse& stats) {
   }
   WriteNamedCounts(json.Close('}').Key("fields"), stats.fields());
   WriteNamedCounts(json.Key("tags"), stats.tags());
-  json.EndLine();
+  json.Key("overlaps").Open('[');
+  for (const v1::SourceOverlap& overlap : stats.overlaps()) {
+    json.Open('{').Key("first").Text(overlap.first()).Key("second").Text(overlap.second());
+    json.Key("records").Number(overlap.records()).Close('}');
+  }
+  json.Close(']').EndLine();
 }
 
 std::string SharesText(const std::string& heading, const NamedCounts& counts, int64_t records) {
@@ -65,6 +70,10 @@ std::string StatsText(const v1::GetStatsResponse& stats) {
   formats::Table sources = {{"Source", "Entities", "Records"}};
   for (const v1::SourceStats& source : stats.sources()) {
     sources.push_back({source.name(), Grouped(source.entities()), Grouped(source.records())});
+  }
+  for (const v1::SourceOverlap& overlap : stats.overlaps()) {
+    sources.push_back(
+        {overlap.first() + " and " + overlap.second(), "", Grouped(overlap.records())});
   }
   return absl::StrCat(formats::TableText(totals), "\n", formats::TableText(sources),
                       SharesText("Field", stats.fields(), stats.records()),

@@ -7,6 +7,11 @@ constexpr size_t kKeptOrders = 16;
 
 }  // namespace
 
+QueryCache::Counts& QueryCache::CountsOf(const std::string& domain, bool sees_sensitive) {
+  const absl::MutexLock lock(&mutex_);
+  return counts_[{domain, sees_sensitive}];
+}
+
 TermIndex& QueryCache::IndexOf(const std::string& domain, FieldNumber field) {
   const absl::MutexLock lock(&mutex_);
   return indexes_.try_emplace({domain, field}, field).first->second;

@@ -85,8 +85,14 @@ class QueryService final : public Backed<v1::QueryService::Service> {
  public:
   using Backed::Backed;
 
-  INGOT_UNARY(GetStats)
   INGOT_UNARY(DiffRecord)
+
+  grpc::Status GetStats(grpc::ServerContext* context, const v1::GetStatsRequest* request,
+                        v1::GetStatsResponse* response) override {
+    return Serve(backend_, *context, *request, [&](Hub& hub) {
+      return ::ingot::GetStats(hub, backend_.queries, *request, *response);
+    });
+  }
 
   grpc::Status QueryRecords(grpc::ServerContext* context, const v1::QueryRecordsRequest* request,
                             v1::QueryRecordsResponse* response) override {
