@@ -18,14 +18,17 @@ namespace {
 
 absl::string_view LocalName(absl::string_view name) { return name.substr(name.rfind(':') + 1); }
 
-void ReadAttributes(const char** attributes, XmlElement& element) {
+void ReadAttributes(const char** attributes, bool is_entity, XmlElement& element) {
   element.op.clear();
+  element.grid.clear();
   element.other_attribute.clear();
   element.escaped = false;
   for (; *attributes != nullptr; attributes += 2) {
     const absl::string_view name = attributes[0];
     if (name == "op") {
       element.op = attributes[1];
+    } else if (name == "grid" && is_entity) {
+      element.grid = attributes[1];
     } else if (name == kXmlEscapedAttribute) {
       element.escaped = absl::string_view(attributes[1]) == "true";
     } else if (!absl::StartsWith(name, "xml") && !absl::StartsWith(name, "xsi:")) {
@@ -135,7 +138,7 @@ void XmlBatch::OnStart(absl::string_view name, const char** attributes) {
   const absl::string_view local = LocalName(name);
   element.name.assign(local.data(), local.size());
   element.text.clear();
-  ReadAttributes(attributes, element);
+  ReadAttributes(attributes, /*is_entity=*/open_.empty(), element);
   open_.push_back(used_++);
 }
 

@@ -19,6 +19,7 @@ struct XmlElement {
   std::string name;  // Without a namespace's prefix.
   std::string text;  // Its own, with any white space around its children.
   std::string op;
+  std::string grid;             // On an entity: Boomi's name for `_record`.
   std::string other_attribute;  // The name of one that means nothing here.
   bool escaped = false;
   size_t extent = 1;  // Counts itself and all inside it.

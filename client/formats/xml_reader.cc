@@ -141,6 +141,10 @@ class XmlReader : public EntityReader {
     absl::Status status = CheckElement(whole, /*takes_op=*/true);
     status.Update(SetOwnPart(Role::kOp, whole.op, entity));
     unsigned roles_seen = whole.op.empty() ? 0 : RoleBit(Role::kOp);
+    if (!whole.grid.empty()) {
+      roles_seen |= RoleBit(Role::kRecord);
+      status.Update(SetOwnPart(Role::kRecord, Trim(whole.grid), entity));
+    }
     for (const auto* part = whole.first_child(); part != whole.after(); part = part->after()) {
       const auto& [target, field] = MeaningOf(part->name);
       if (target.role == Role::kIgnored) continue;

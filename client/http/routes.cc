@@ -16,6 +16,9 @@ Parameter AsOf() { return {"as_of", "string", "As it was at this commit time (RF
 Parameter AtSequence() { return {"sequence", "integer", "As it was at this sequence"}; }
 Parameter PageSize() { return {"page_size", "integer", "100 by default, and at most 1,000"}; }
 Parameter DryRun() { return {"dry_run", "boolean", "Predicts the outcome and stores nothing"}; }
+Parameter Repository() {
+  return {"repositoryId", "string", "Passed over: a hub is one repository"};
+}
 Parameter RetryKey() {
   return HeaderParameter("Idempotency-Key", "A repeat gets the first answer, and takes no effect");
 }
@@ -196,7 +199,7 @@ std::vector<Route> OtherRoutes() {
        .path = "/mdm/universes/{domain}/records",
        .name = "postBoomiBatch",
        .summary = "Write an XML batch, as to Boomi DataHub",
-       .parameters = {RetryKey()},
+       .parameters = {RetryKey(), Repository()},
        .body_types = {kXmlType, "text/xml"},
        .answers = {{202, "The URL of the batch's report", "Text", kTextType}},
        .handle = PostBoomiBatch},
@@ -204,6 +207,7 @@ std::vector<Route> OtherRoutes() {
        .path = "/mdm/universes/{domain}/records/updates/{batch}",
        .name = "getBoomiBatch",
        .summary = "Get what came of an XML batch",
+       .parameters = {Repository()},
        .answers = {{200, "A <batch> with its state and counts", "Text", kXmlType}},
        .handle = GetBoomiBatch},
       {.method = "GET",

@@ -190,6 +190,12 @@ class BatchTest(HttpTestCase):
         self.assertEqual(self.count(), 1)
         self.call("GET", f"{BOOMI}/updates/1", status=404)
 
+    def test_boomi_links_by_grid(self) -> None:
+        record = self.call("PUT", JIM, {"name": "A"}, status=201).json["record"]
+        self.call("POST", f"{BOOMI}?repositoryId=1", status=202, Content_Type="application/xml",
+                  body=f'<batch src="crm"><customer grid="{record}"><id>2</id></customer></batch>')
+        self.assertEqual(self.call("GET", JIM).json["_links"], ["crm:1", "crm:2"])
+
 
 class InterfaceTest(HttpTestCase):
     def test_every_answer_in_the_description_is_given(self) -> None:
