@@ -71,6 +71,9 @@ std::vector<std::string> PossibleNames(const Schema& schema, const v1::Entity& e
 absl::StatusOr<bool> IsBlocked(Transaction& txn, const v1::Entity& entity,
                                absl::string_view source) {
   if (txn.head().blocked == 0) return false;
+  // Most of a reload is known, which the index tells without a read.
+  if (!entity.source().empty()) source = entity.source();
+  if (txn.index().Count(LinkKey(txn.hasher(), source, entity.id())) > 0) return false;
   for (const std::string& name : PossibleNames(txn.schema(), entity, source)) {
     ASSIGN_OR_RETURN(const std::optional<Block> block, FindBlock(txn, name));
     if (block) return true;

@@ -118,6 +118,12 @@ class WebhookTest(SinkTestCase):
         self.assertEqual(self.names()[-1], "private")
         self.assertNotIn(b"email", self.hook.received[0].body)
 
+    def test_one_that_is_behind_gets_only_the_erasure(self) -> None:
+        self.ingot.run("erase", "customer", "crm:0", "--yes")
+        self.sink()
+        self.assertEqual([event["kind"] for event in self.hook.events],
+                         ["CREATED"] * 4 + ["ERASED"])
+
     def test_it_backs_off_and_loses_nothing(self) -> None:
         self.hook.script = [429, 500, 503, HANG_UP, 408]
         log = self.sink(backoffMs=8, maxBackoffMs=32).stderr
@@ -286,6 +292,13 @@ class CrudServiceTest(SinkTestCase):
         self.assertEqual([each["name"] for each in self.crud.documents], ["A", "C"])
         self.assertEqual([(each.method, each.path, each.query) for each in self.crud.received],
                          [("POST", "/people/", {})] * 4)
+
+    def test_an_erasure_removes_the_document_even_where_it_only_inserts(self) -> None:
+        self.load({"id": 1, "name": "A"}, {"id": 2, "name": "B"})
+        self.sink(insertOnly=True)
+        self.ingot.run("erase", "customer", "crm:1", "--yes")
+        self.sink(insertOnly=True)
+        self.assertEqual([each["name"] for each in self.crud.documents], ["B"])
 
     def test_a_delete_must_be_answered_with_a_count(self) -> None:
         self.load({"id": 1, "name": "A"}, {"id": 1, "_op": "DELETE"})
