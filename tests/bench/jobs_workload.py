@@ -62,29 +62,27 @@ def migration(model: Json, scratch: Path) -> Feature:
     return Feature("Apply, with a migration", apply, READY, is_job=True)
 
 
-def changes(feed: FeedHub, model: Json, scratch: Path) -> list[Feature]:
+def erasure(feed: FeedHub) -> Feature:
     def erase(nth: int) -> Call:
         record = feed.record(nth)
         return calls.call("erase", [record["id"], "--yes"], "ErasureService.Erase",
                           {"refs": [record["id"]]}, record["_links"][0])
 
-    return [
-        migration(model, scratch),
-        job("Rematch", calls.call("rematch", ["--yes"], "StewardService.Rematch", {},
-                                  number("records", feed.stats["records"]))),
-        Feature("Erase one record", erase, READY, supply=len(feed.sample), is_job=True),
-    ]
+    return Feature("Erase one record", erase, READY, supply=len(feed.sample), is_job=True)
 
 
 def run(bench: Bench, scratch: Path) -> Report:
     feed, hub = bench.feed, bench.copy_of_feed(scratch)
-    reading, changing = reads(feed), changes(feed, hub.json("domains", DOMAIN)[0], scratch)
-    measure_everywhere(reading, hub, bench.seconds)
-    measure_everywhere(changing, hub, bench.seconds)
+    records = feed.stats["records"]
+    reading, erasing = reads(feed), erasure(feed)
+    changing = [migration(hub.json("domains", DOMAIN)[0], scratch),
+                job("Rematch", calls.call("rematch", ["--yes"], "StewardService.Rematch", {},
+                                          number("records", records)))]
+    for features in (reading, changing, [erasing]):
+        measure_everywhere(features, hub, bench.seconds)
 
-    records, erased = feed.stats["records"], changing[-1].taken
     counts = [each.json("domains")[0]["records"]
               for each in (Ingot(scratch, ("--data", "backup-0")), hub)]
-    if counts != [records, records - erased]:
+    if counts != [records, records - erasing.taken]:
         raise WrongResult(f"of {records:,} records, the backup and the erased hub have {counts}")
-    return table(reading + changing)
+    return table([*reading, *changing, erasing])
