@@ -54,6 +54,7 @@ absl::StatusOr<std::vector<v1::Record>> BareHub::Records(const std::string& doma
   do {
     v1::ListRecordsResponse page;
     RETURN_IF_ERROR(ListRecords(hub_, request, page));
+    page.ParseFromString(page.SerializeAsString());  // Its records come already encoded.
     records.insert(records.end(), page.records().begin(), page.records().end());
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());

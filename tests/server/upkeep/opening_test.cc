@@ -78,7 +78,10 @@ TEST_F(OpeningTest, ADamagedDomainIsSetAsideAndTheOthersServe) {
 
 TEST_F(OpeningTest, VerifyFindsADamagedBlockThatNoReadHasMet) {
   const std::string name(50'000, 'x');
-  ASSERT_THAT(hub_->Load("customer", {"{'id': 'crm:2', 'name': '" + name + "'}"}), Succeeds());
+  for (const std::string id : {"crm:2", "crm:3"}) {  // The last gets a block to itself.
+    ASSERT_THAT(hub_->Load("customer", {"{'id': '" + id + "', 'name': '" + name + "'}"}),
+                Succeeds());
+  }
   Restart();
   hub_.reset();
   for (auto [path, bytes] : disk_.Files()) {
