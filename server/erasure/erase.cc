@@ -128,11 +128,13 @@ absl::Status FinishErasures(Hub& hub, const std::string& domain) {
   if (!erasures.empty()) {
     ASSIGN_OR_RETURN(const std::vector<std::string> related, RelatedDomains(hub, domain));
     for (const std::string& other : related) {
+      RETURN_IF_ERROR(hub.Borrow(other));
       for (const Erasure& erasure : erasures) {
         RETURN_IF_ERROR(RemoveMentions(hub, other, domain, erasure.footprint));
       }
       if (other != domain) RETURN_IF_ERROR(FollowUp(hub, other, PurgeIfOwed));
     }
+    RETURN_IF_ERROR(hub.Borrow(domain));
   }
   return FollowUp(hub, domain, [&](Transaction& txn) {
     for (const Erasure& erasure : erasures) CloseErasure(txn, erasure);
@@ -177,12 +179,16 @@ absl::Status Unblock(Hub& hub, const v1::UnblockRequest& request, v1::UnblockRes
 
 void ResumeErasures(Hub& hub, const Log& log) {
   for (Domain* domain : hub.domains()) {
-    const std::string name = domain->ledger().view()->model->schema->domain();
-    const absl::Status status = FinishErasures(hub, name);
-    if (status.ok()) continue;
-    log.Write(Level::kError, "erasure unfinished",
-              {{"domain", name}, {"code", absl::StatusCodeToString(status.code())}});
+    if (!domain->CheckPermit().ok()) continue;
+    ResumeErasures(hub, domain->ledger().view()->model->schema->domain(), log);
   }
+}
+
+void ResumeErasures(Hub& hub, const std::string& domain, const Log& log) {
+  const absl::Status status = FinishErasures(hub, domain);
+  if (status.ok()) return;
+  log.Write(Level::kError, "erasure unfinished",
+            {{"domain", domain}, {"code", absl::StatusCodeToString(status.code())}});
 }
 
 absl::Status PurgeDomain(Transaction& txn) {

@@ -229,7 +229,9 @@ void Pruner::Run(Domains& domains, const Log& log, absl::Duration period) {
       v1::PruneRequest request;
       request.set_domain(model->schema->domain());
       v1::PruneResponse pruned;
-      if (model->schema->model().keep().ByteSizeLong() == 0) continue;
+      if (model->schema->model().keep().ByteSizeLong() == 0 || !domain->CheckPermit().ok()) {
+        continue;
+      }
       absl::Status status = Pruning(hub, request, pruned).Run();
       if (RemovedAny(pruned)) unpurged.insert(request.domain());
       if (round % kRoundsPerPurge == 0 && unpurged.erase(request.domain()) > 0) {

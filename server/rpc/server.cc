@@ -228,8 +228,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const SharedStore& store,
     RETURN_IF_ERROR(CheckAdvertise(store.advertise, address));
   }
   Holding holding;
-  const auto resume = [log = options.log](Hub& hub, const std::string&) {
-    ResumeErasures(hub, log);
+  const auto resume = [log = options.log](Hub& hub, const std::string& domain) {
+    ResumeErasures(hub, domain, log);
   };
   ASSIGN_OR_RETURN(holding.node,
                    cluster::Node::Start({store.url, store.if_missing, store.lease, serves,

@@ -69,11 +69,13 @@ class HubService final
 
   grpc::Status Incorporate(grpc::ServerContext* context, const v1::IncorporateRequest* request,
                            v1::IncorporateResponse* response) override {
-    return Serve(backend_, *context, *request, [&](Hub& hub) {
-      absl::Status status = ::ingot::Incorporate(hub, *request, *response);
-      if (status.ok()) backend_.metrics.CountOutcomes(*request, *response);
-      return status;
-    });
+    return Serve(backend_, *context, *request,
+                 [&](Hub& hub) {
+                   absl::Status status = ::ingot::Incorporate(hub, *request, *response);
+                   if (status.ok()) backend_.metrics.CountOutcomes(*request, *response);
+                   return status;
+                 },
+                 {response});
   }
 
   IncorporateReactor* IncorporateStream(grpc::CallbackServerContext* context) override {
@@ -164,13 +166,16 @@ class FeedService final : public Backed<v1::FeedService::Service> {
 
   grpc::Status FetchEvents(grpc::ServerContext* context, const v1::FetchEventsRequest* request,
                            v1::FetchEventsResponse* response) override {
-    return Serve(backend_, *context, *request, [&](Hub& hub) {
-      const auto fetch = [&] {
-        return ::ingot::FetchEvents(hub, *request, CheckOf(hub), *response);
-      };
-      const bool waits = request->wait().seconds() != 0 || request->wait().nanos() != 0;
-      return waits ? waiting_.Run(*context, fetch) : fetch();
-    });
+    return Serve(backend_, *context, *request,
+                 [&](Hub& hub) {
+                   const auto fetch = [&] {
+                     return ::ingot::FetchEvents(hub, *request, CheckOf(hub), *response);
+                   };
+                   const bool waits =
+                       request->wait().seconds() != 0 || request->wait().nanos() != 0;
+                   return waits ? waiting_.Run(*context, fetch) : fetch();
+                 },
+                 {response});
   }
 
  private:
@@ -215,6 +220,7 @@ std::vector<std::unique_ptr<grpc::Service>> MakeServices(Backend& backend) {
   services.push_back(std::make_unique<LearningService>(backend));
   services.push_back(MakeAccessService(backend));
   services.push_back(MakeErasureService(backend));
+  services.push_back(MakeClusterService(backend));
   services.push_back(MakeMonitorService(backend));
   services.push_back(MakeUpkeepService(backend));
   return services;
