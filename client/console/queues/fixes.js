@@ -54,7 +54,8 @@ export function fixesForm(model, { entity, problem }) {
     ...linesOf({ name: "_source", values: sources }, { text: entity.source }),
     ...linesOf({ name: "id" }, { text: entity.id }),
   ].map((line) => ({ ...line, removable: false }));
-  const faulty = fieldAt(model.fields, (problem.field ?? "").split(".")[0]);
+  const blamed = problem.cause === "CAUSE_REQUIRES_APPROVAL" ? "" : (problem.field ?? "");
+  const faulty = fieldAt(model.fields, blamed.split(".")[0]);
   const absent = (model.fields ?? []).filter(({ name }) => !own(entity.fields, name));
   const wanted = absent.filter((field) => entity.unreadable || field === faulty);
 
@@ -65,11 +66,9 @@ export function fixesForm(model, { entity, problem }) {
     const leaveOut = checkbox("Leave out", { "aria-label": `Leave out ${line.path}` });
     lines.push({ ...line, leftOut: () => leaveOut.input.checked });
     const shown = editorLine(line.path, line.node, line.removable && leaveOut.node);
-    shown.classList.toggle(
-      "faulty",
-      [line.path, line.group].includes(problem.field ?? "") ||
-        problem.field?.startsWith(`${line.path}.`) === true,
-    );
+    const isAtFault =
+      [line.path, line.group].includes(blamed) || blamed.startsWith(`${line.path}.`);
+    shown.classList.toggle("faulty", isAtFault);
     return shown;
   };
   const addField = () => {

@@ -58,7 +58,7 @@ TEST_F(QueuesTest, EntriesAreCountedByCauseSourceAndField) {
   }
   EXPECT_EQ(groups,
             (Lines{"CAUSE_FIELD_FORMAT_ERROR crm.age 2", "CAUSE_FIELD_FORMAT_ERROR erp.age 1",
-                   "CAUSE_REQUIRES_APPROVAL web. 1"}));
+                   "CAUSE_REQUIRES_APPROVAL web.id 1"}));
 }
 
 TEST_F(QueuesTest, EntriesAreKeptWholeAndListedByFilterAndPage) {
