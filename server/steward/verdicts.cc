@@ -90,7 +90,7 @@ absl::Status Unpart(Transaction& txn, Record& record, const ReviewVerdict& verdi
     Entity* entity = record.Find(number);
     if (entity == nullptr) return Overtaken(verdict, "an entity has left its record since");
     const auto parting = std::ranges::find(entity->partings, verdict.from, &Parting::from);
-    if (parting == entity->partings.end()) return Overtaken(verdict, "a merge has overruled it");
+    if (parting == entity->partings.end()) return Overtaken(verdict, "it no longer stands");
     entity->partings.erase(parting);
   }
   txn.Save(record);
