@@ -1,7 +1,6 @@
 #include "server/record/survive.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -16,29 +15,37 @@ namespace {
 
 // One value that one entity holds.
 struct Held {
-  const Field* field;  // The field of the model: the group, for a member.
-  uint32_t entity;     // A position in Record::entities.
+  FieldNumber field;  // The field of the model: the group, for a member.
+  uint32_t entity;    // A position in Record::entities.
   const Statement* statement;
 };
 
-// The sources' single values and groups. A group is taken whole from one entity.
-std::vector<Cell> SurviveCells(const Schema& schema, const Record& record, Losses* losses) {
+// By field, then entity, then member.
+absl::InlinedVector<Held, 32> HeldValues(const Schema& schema, const Record& record) {
   absl::InlinedVector<Held, 32> held;
   for (uint32_t i = 0; i < record.entities.size(); ++i) {
     if (!record.entities[i].is_link()) continue;
     for (const Statement& statement : record.entities[i].statements) {
-      if (!statement.value.empty()) held.push_back({&schema[statement.field].top(), i, &statement});
+      if (!statement.value.empty())
+        held.push_back({schema[statement.field].top().number, i, &statement});
     }
   }
-  SortBy(held, [](const Held& each) {
-    return std::tuple(each.field->number, each.entity, each.statement->field);
-  });
+  // One entity's statements are most often in order already.
+  const auto place = [](const Held& each) {
+    return std::pair(uint64_t{each.field} << 32 | each.entity, each.statement);
+  };
+  if (!std::ranges::is_sorted(held, {}, place)) SortBy(held, place);
+  return held;
+}
 
+// The sources' single values and groups. A group is taken whole from one entity.
+std::vector<Cell> SurviveCells(const Schema& schema, const Record& record, Losses* losses) {
+  const auto held = HeldValues(schema, record);
   std::vector<Cell> cells;
   cells.reserve(std::min(held.size(), schema.all().size()));
   absl::InlinedVector<Contender, 4> contenders;
   ForEachRun(held, &Held::field, [&](auto first, auto last) {
-    const Field& field = *first->field;
+    const Field& field = schema[first->field];
     uint32_t winner = first->entity;
     if (winner != (last - 1)->entity) {
       contenders.clear();
@@ -88,6 +95,7 @@ Golden Compute(const Schema& schema, const Record& record, Losses* losses) {
   if (record.golden.state == State::kErased) return record.golden;
   if (record.merged_into != 0) return {.state = State::kMerged};
   Golden golden;
+  golden.links.reserve(record.entities.size());
   for (const Entity& entity : record.entities) {
     if (entity.is_link()) golden.links.push_back(entity.Name());
   }
@@ -97,7 +105,7 @@ Golden Compute(const Schema& schema, const Record& record, Losses* losses) {
     if (golden.state != State::kUnborn) golden.state = State::kEnded;
     return golden;
   }
-  absl::c_sort(golden.links);
+  if (!absl::c_is_sorted(golden.links)) absl::c_sort(golden.links);
   golden.state = record.ended_by_steward ? State::kEnded : State::kActive;
   golden.cells = SurviveCells(schema, record, losses);
   golden.collections = SurviveCollections(schema, record, losses);
