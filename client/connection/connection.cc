@@ -37,15 +37,25 @@ constexpr int kPingMilliseconds = 3000;
 constexpr int kPingTimeoutMilliseconds = 5000;
 
 // Each RPC has a request type of its own, in the file of its service.
-std::string MethodPath(const google::protobuf::Descriptor& request) {
+const google::protobuf::MethodDescriptor* MethodOf(const google::protobuf::Descriptor& request) {
   for (int s = 0; s < request.file()->service_count(); ++s) {
     const auto& service = *request.file()->service(s);
     for (int m = 0; m < service.method_count(); ++m) {
-      if (service.method(m)->input_type() != &request) continue;
-      return absl::StrCat("/", service.full_name(), "/", service.method(m)->name());
+      if (service.method(m)->input_type() == &request) return service.method(m);
     }
   }
-  return absl::StrCat("/", request.full_name());  // The hub answers UNIMPLEMENTED.
+  return nullptr;
+}
+
+std::string MethodPath(const google::protobuf::Descriptor& request) {
+  const auto* method = MethodOf(request);
+  if (method == nullptr) return "/" + request.full_name();  // The hub answers UNIMPLEMENTED.
+  return absl::StrCat("/", method->service()->full_name(), "/", method->name());
+}
+
+bool IsUnary(const google::protobuf::Descriptor& request) {
+  const auto* method = MethodOf(request);
+  return method != nullptr && !method->client_streaming() && !method->server_streaming();
 }
 
 absl::Status FromGrpc(const grpc::Status& status) {
@@ -113,12 +123,14 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Connect(const std::string& addres
 // An operation's tag is the address of the flag that says that it is under way.
 class Stream::Call {
  public:
-  Call(std::shared_ptr<grpc::Channel> channel, const std::string& token, const std::string& method,
-       std::optional<int64_t> sequence)
-      : stub_(std::move(channel)), rpc_(stub_.PrepareCall(&context_, method, &queue_)) {
+  Call(std::shared_ptr<grpc::Channel> channel, const std::string& token,
+       const google::protobuf::Descriptor& request, std::optional<int64_t> sequence)
+      : stub_(std::move(channel)) {
     // gRPC aborts on a header that is not printable. No token is changed by this.
     if (!token.empty()) context_.AddMetadata("authorization", "Bearer " + absl::CHexEscape(token));
     if (sequence) context_.AddMetadata(kSequenceHeader, absl::StrCat(*sequence));
+    if (IsUnary(request)) return;
+    rpc_ = stub_.PrepareCall(&context_, MethodPath(request), &queue_);
     rpc_->StartCall(Begin(writing_));
     Await(writing_);
     rpc_->Read(&incoming_, Begin(reading_));
@@ -135,7 +147,7 @@ class Stream::Call {
   }
 
   bool Send(const Message& request) {
-    if (!reading_ || refused_) return false;
+    if ((rpc_ && !reading_) || refused_ || finished_) return false;
     grpc::ByteBuffer bytes;
     bool owned = false;
     refused_ = !grpc::SerializationTraits<Message>::Serialize(request, &bytes, &owned).ok();
@@ -143,6 +155,7 @@ class Stream::Call {
       context_.TryCancel();
       return false;
     }
+    if (!rpc_) return Exchange(MethodPath(*request.GetDescriptor()), bytes);
     rpc_->Write(bytes, Begin(writing_));
     Await(writing_);
     return !refused_;
@@ -180,6 +193,17 @@ class Stream::Call {
     return &under_way;
   }
 
+  // The whole of a unary call as one operation, which takes fewer packets and wakings.
+  bool Exchange(const std::string& path, const grpc::ByteBuffer& request) {
+    const auto rpc = stub_.PrepareUnaryCall(&context_, path, request, &queue_);
+    rpc->StartCall();
+    rpc->Finish(&incoming_, &status_, Begin(finishing_));
+    Await(finishing_);
+    finished_ = true;
+    if (status_.ok()) answers_.emplace_back().Swap(&incoming_);
+    return true;
+  }
+
   void Await(const bool& under_way) {
     while (under_way) HandleEvent();
   }
@@ -199,7 +223,7 @@ class Stream::Call {
   }
 
   absl::Status Finish() {
-    if (!std::exchange(finished_, true)) {
+    if (!std::exchange(finished_, true) && rpc_) {
       rpc_->Finish(&status_, Begin(finishing_));
       Await(finishing_);
     }
@@ -209,10 +233,10 @@ class Stream::Call {
   grpc::GenericStub stub_;
   grpc::CompletionQueue queue_;
   grpc::ClientContext context_;
-  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> rpc_;
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> rpc_;  // Null for a unary RPC.
   grpc::ByteBuffer incoming_;
   std::deque<grpc::ByteBuffer> answers_;
-  grpc::Status status_;
+  grpc::Status status_ = grpc::Status::CANCELLED;  // Until the hub has given its own.
   bool reading_ = false;
   bool writing_ = false;
   bool finishing_ = false;
@@ -222,7 +246,7 @@ class Stream::Call {
 
 Stream::Stream(std::shared_ptr<grpc::Channel> channel, const std::string& token,
                const google::protobuf::Descriptor& request, std::optional<int64_t> sequence)
-    : call_(std::make_unique<Call>(std::move(channel), token, MethodPath(request), sequence)) {}
+    : call_(std::make_unique<Call>(std::move(channel), token, request, sequence)) {}
 
 Stream::~Stream() = default;
 
