@@ -1,8 +1,10 @@
 #include "server/hub/reads.h"
 
 #include <optional>
+#include <string>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
@@ -10,6 +12,7 @@
 #include "server/hub/lookup.h"
 #include "server/hub/past.h"
 #include "server/hub/presenter.h"
+#include "server/hub/record_encoder.h"
 
 namespace ingot {
 namespace {
@@ -23,6 +26,14 @@ absl::StatusOr<std::optional<LogEntry>> FindVersion(const Transaction& txn, LogR
   if (entry) return entry->version == record.version ? std::nullopt : std::move(entry);
   return absl::NotFoundError(request.has_version() ? "the record has no version 0; its first is 1"
                                                    : "the record did not exist at that time");
+}
+
+std::string EncodeMapEntry(const std::string& key, const std::string& value) {
+  std::string entry;
+  protozero::pbf_writer out(entry);
+  out.add_string(1, key);
+  out.add_message(2, value);
+  return entry;
 }
 
 }  // namespace
@@ -40,9 +51,13 @@ absl::Status GetRecord(Hub& hub, const v1::GetRecordRequest& request,
       RETURN_IF_ERROR(Rewind(log, *std::move(entry), *record));
     }
     ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn, std::move(model)));
-    presenter.Show(*record, *response.mutable_record());
     response.set_sequence(txn.sequence());
-    if (!request.ended()) return absl::OkStatus();
+    if (!request.ended()) {
+      AddEncoded(response, v1::GetRecordResponse::kRecordFieldNumber,
+                 RecordEncoder(presenter).Encode(*record));
+      return absl::OkStatus();
+    }
+    presenter.Show(*record, *response.mutable_record());
     return ShowItemTimes(hub, txn, sequence, presenter, record->golden, *response.mutable_record());
   });
 }
@@ -58,12 +73,16 @@ absl::Status BatchGetRecords(Hub& hub, const v1::BatchGetRecordsRequest& request
     response.set_sequence(txn.sequence());
     ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
     ASSIGN_OR_RETURN(PageBudget budget, PageBudget::For(limits::kPageSize));
+    RecordEncoder encoder(presenter);
+    absl::flat_hash_set<absl::string_view> shown;
     for (const std::string& ref : request.refs()) {
-      if (response.records().count(ref) > 0) continue;
+      if (shown.contains(ref)) continue;
       if (budget.full()) {
         response.add_unprocessed(ref);
       } else if (const absl::StatusOr<Record*> record = FindRecord(txn, ref); record.ok()) {
-        presenter.Show(**record, (*response.mutable_records())[ref]);
+        shown.insert(ref);
+        AddEncoded(response, v1::BatchGetRecordsResponse::kRecordsFieldNumber,
+                   EncodeMapEntry(ref, encoder.Encode(**record)));
         budget.Spend(ShownBytes(txn.schema(), (*record)->golden));
       } else if (absl::IsNotFound(record.status())) {
         response.add_not_found(ref);
@@ -83,13 +102,14 @@ absl::Status ListRecords(Hub& hub, const v1::ListRecordsRequest& request,
     ASSIGN_OR_RETURN(PageBudget budget, PageBudget::For(request.page_size()));
     ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn));
     response.set_sequence(txn.sequence());
+    RecordEncoder encoder(presenter);
     return Vantage(txn).Scan(place.next, [&](const Record& record) {
       if (!record.active() && !request.include_ended()) return true;
       if (budget.full()) {
         response.set_next_page_token(MakePageToken(txn, kListing, {.next = record.number}));
         return false;
       }
-      presenter.Show(record, *response.add_records());
+      AddEncoded(response, v1::ListRecordsResponse::kRecordsFieldNumber, encoder.Encode(record));
       budget.Spend(ShownBytes(txn.schema(), record.golden));
       return true;
     });

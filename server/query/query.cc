@@ -12,6 +12,7 @@
 #include "base/status_macros.h"
 #include "server/hub/lookup.h"
 #include "server/hub/presenter.h"
+#include "server/hub/record_encoder.h"
 #include "server/query/selection.h"
 #include "server/query/sorting.h"
 
@@ -39,8 +40,9 @@ class Projection {
     return projection;
   }
 
+  bool keeps_all() const { return kept_.empty(); }
+
   void Show(const Presenter& presenter, const Record& record, v1::Record& out) const {
-    if (kept_.empty()) return presenter.Show(record, out);
     const auto unwanted = [&](const auto& each) { return !kept_.contains(each.field); };
     Golden golden = record.golden;
     std::erase_if(golden.cells, unwanted);
@@ -99,6 +101,7 @@ absl::Status FillPage(Hub& hub, QueryCache& cache, Transaction& txn,
   ASSIGN_OR_RETURN(const Vantage vantage,
                    is_first ? Vantage::Of(txn, request) : VantageOf(txn, place.domain));
   ASSIGN_OR_RETURN(const Presenter presenter, Presenter::For(hub, txn, vantage.model()));
+  RecordEncoder encoder(presenter);
   ASSIGN_OR_RETURN(const Sorting sorting,
                    Sorting::Parse(vantage.schema(), presenter.mask(), request.order_by()));
   ASSIGN_OR_RETURN(const Projection projection, Projection::Of(vantage.schema(), request));
@@ -119,7 +122,11 @@ absl::Status FillPage(Hub& hub, QueryCache& cache, Transaction& txn,
       response.set_next_page_token(MakePageToken(txn, listing, {MomentOf(vantage), record.number}));
       return false;
     }
-    projection.Show(presenter, record, *response.add_records());
+    if (projection.keeps_all()) {
+      AddEncoded(response, v1::QueryRecordsResponse::kRecordsFieldNumber, encoder.Encode(record));
+    } else {
+      projection.Show(presenter, record, *response.add_records());
+    }
     budget.Spend(ShownBytes(vantage.schema(), record.golden));
     return true;
   };
