@@ -97,7 +97,17 @@ absl::StatusOr<std::shared_ptr<const Tokens::Table>> ReadTable(const storage::Sn
 
 absl::StatusOr<std::shared_ptr<const Tokens::Table>> Tokens::Current() {
   const absl::MutexLock lock(&mutex_);
-  if (std::chrono::steady_clock::now() >= stale_at_) RETURN_IF_ERROR(Reload());
+  if (std::chrono::steady_clock::now() >= stale_at_) {
+    const absl::Status reloaded = Reload();
+    // Or each call in turn would wait for a database that gives no answer.
+    if (absl::IsUnavailable(reloaded)) {
+      table_ = nullptr;
+      sequence_ = 0;
+      stale_at_ = std::chrono::steady_clock::now() + kFreshFor;
+    }
+    RETURN_IF_ERROR(reloaded);
+  }
+  if (table_ == nullptr) return absl::UnavailableError("the database does not answer");
   return table_;
 }
 
@@ -170,7 +180,6 @@ absl::Status Tokens::Commit(Change change) {
 
 absl::Status Tokens::Reload() {
   const auto now = std::chrono::steady_clock::now();
-  if (table_ == nullptr) table_ = std::make_shared<Table>();
   ASSIGN_OR_RETURN(storage::Store * store, domains_.HubStore(storage::IfMissing::kFail));
   if (store != nullptr) {
     ASSIGN_OR_RETURN(const auto snapshot, store->Read());
@@ -179,6 +188,8 @@ absl::Status Tokens::Reload() {
       sequence_ = snapshot->sequence();
     }
   }
+  // Only now, since an empty table opens the hub to all.
+  if (table_ == nullptr) table_ = std::make_shared<Table>();
   stale_at_ = now + kFreshFor;
   return absl::OkStatus();
 }

@@ -36,7 +36,6 @@ Level LevelOf(const Policy& policy, absl::StatusCode code) {
 }
 
 absl::Status PassOn(Relay& relay, const google::protobuf::Message& request, const Reply& reply) {
-  if (reply.response == nullptr) return absl::InternalError("this call cannot be forwarded");
   relay.Send(request, /*is_last=*/true);
   while (relay.Receive(*reply.response) && reply.send) RETURN_IF_ERROR(reply.send());
   return relay.Finish();
@@ -157,6 +156,12 @@ grpc::Status Serve(Backend& backend, grpc::ServerContext& context,
   const auto run = [&]() -> absl::Status {
     // gRPC lends its copy as const, and has no further use for it.
     RETURN_IF_ERROR(call.Admit(const_cast<google::protobuf::Message&>(request)));
+    // On any hub, so that each test of such a call shows the mistake.
+    const Policy& policy = *PolicyFor(*request.GetDescriptor());
+    if (reply.response == nullptr && policy.scope == Scope::kDomain &&
+        policy.runs == Runs::kOnOwner) {
+      return absl::InternalError("this call runs on the owner, but could not be forwarded");
+    }
     ASSIGN_OR_RETURN(const std::unique_ptr<Relay> relay, call.Route());
     return relay == nullptr ? handle(call.hub()) : PassOn(*relay, request, reply);
   };

@@ -1,9 +1,11 @@
+#include "base/status_macros.h"
 #include "ingot/v1/erasure_service.grpc.pb.h"
 #include "server/erasure/dossier.h"
 #include "server/erasure/erase.h"
 #include "server/erasure/prune.h"
 #include "server/rpc/service.h"
 #include "server/rpc/services.h"
+#include "server/rpc/whole.h"
 
 namespace ingot {
 namespace {
@@ -18,12 +20,16 @@ class ErasureService final : public Backed<v1::ErasureService::Service> {
 
   grpc::Status Erase(grpc::ServerContext* context, const v1::EraseRequest* request,
                      v1::EraseResponse* response) override {
-    return Serve(backend_, *context, *request, [&](Hub& hub) {
-      if (backend_.domains.unopened().empty()) return ::ingot::Erase(hub, *request, *response);
-      return absl::FailedPreconditionError(
-          "a domain did not open, and an erasure could not reach what it holds; `ingot verify` "
-          "names it");
-    });
+    return Serve(
+        backend_, *context, *request,
+        [&](Hub& hub) -> absl::Status {
+          RETURN_IF_ERROR(CheckNodeIsWhole(backend_));
+          if (backend_.domains.unopened().empty()) return ::ingot::Erase(hub, *request, *response);
+          return absl::FailedPreconditionError(
+              "a domain did not open, and an erasure could not reach what it holds; `ingot verify` "
+              "names it");
+        },
+        {response});
   }
 };
 

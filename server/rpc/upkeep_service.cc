@@ -1,6 +1,8 @@
+#include "base/status_macros.h"
 #include "ingot/v1/upkeep_service.grpc.pb.h"
 #include "server/rpc/service.h"
 #include "server/rpc/services.h"
+#include "server/rpc/whole.h"
 #include "server/upkeep/copy.h"
 #include "server/upkeep/verify.h"
 
@@ -13,15 +15,18 @@ class UpkeepService final : public Backed<v1::UpkeepService::Service> {
 
   grpc::Status Verify(grpc::ServerContext* context, const v1::VerifyRequest* request,
                       v1::VerifyResponse* response) override {
-    return Serve(backend_, *context, *request, [&](Hub& hub) {
+    return Serve(backend_, *context, *request, [&](Hub& hub) -> absl::Status {
+      if (request->domain().empty()) RETURN_IF_ERROR(CheckNodeIsWhole(backend_));
       return ::ingot::Verify(hub, backend_.domains, *request, *response);
     });
   }
 
   grpc::Status ExportStores(grpc::ServerContext* context, const v1::ExportStoresRequest* request,
                             grpc::ServerWriter<v1::ExportStoresResponse>* writer) override {
-    return Serve(backend_, *context, *request,
-                 [&](Hub&) { return ::ingot::ExportStores(backend_.domains, SenderTo(*writer)); });
+    return Serve(backend_, *context, *request, [&](Hub&) -> absl::Status {
+      RETURN_IF_ERROR(CheckNodeIsWhole(backend_));
+      return ::ingot::ExportStores(backend_.domains, SenderTo(*writer));
+    });
   }
 
   grpc::Status ImportStores(grpc::ServerContext* context,

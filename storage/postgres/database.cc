@@ -1,5 +1,7 @@
 #include "storage/postgres/database.h"
 
+#include <algorithm>
+
 #include "absl/memory/memory.h"
 #include "absl/time/clock.h"
 #include "base/status_macros.h"
@@ -44,6 +46,7 @@ absl::Status Database::Try(Work work) {
   }();
   const absl::MutexLock lock(&mutex_);
   --busy_;
+  away_since_ = link == nullptr ? std::min(away_since_, absl::Now()) : absl::InfiniteFuture();
   if (absl::IsUnavailable(status)) {
     idle_.clear();  // They lead to the same server.
   } else if (link != nullptr) {
@@ -53,13 +56,16 @@ absl::Status Database::Try(Work work) {
 }
 
 absl::Status Database::Run(Work work) {
-  const absl::Time deadline = absl::Now() + kPatience;
+  const absl::Time start = absl::Now();
+  const auto may_wait = [&] {
+    const absl::MutexLock lock(&mutex_);
+    return absl::Now() < std::min(start, away_since_) + kPatience;
+  };
   absl::Status status = Try(work);
-  // Once more in any case: this process may have been paused past the deadline.
-  for (bool again = true; absl::IsUnavailable(status) && again && is_patient_;) {
+  // Once more in any case: this process may have been paused for all that time.
+  for (bool again = true; absl::IsUnavailable(status) && again && is_patient_; again = may_wait()) {
     absl::SleepFor(kPause);
     status = Try(work);
-    again = absl::Now() < deadline;
   }
   return status;
 }

@@ -14,6 +14,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/synchronization/mutex.h"
+#include "absl/time/time.h"
 #include "storage/catalog.h"
 #include "storage/postgres/link.h"
 
@@ -50,6 +51,8 @@ class Database {
   mutable absl::Mutex mutex_;
   std::vector<std::unique_ptr<Link>> idle_ ABSL_GUARDED_BY(mutex_);
   int busy_ ABSL_GUARDED_BY(mutex_) = 0;
+  // Since when no link could be made. A long outage makes no call wait.
+  absl::Time away_since_ ABSL_GUARDED_BY(mutex_) = absl::InfiniteFuture();
   std::multiset<std::pair<int64_t, uint64_t>> pins_ ABSL_GUARDED_BY(mutex_);
 };
 

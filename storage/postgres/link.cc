@@ -65,9 +65,10 @@ absl::Status ErrorOf(const PGresult* result) {
           "PostgreSQL: " + OneLine(message.empty() ? PQresultErrorMessage(result) : message)};
 }
 
-// A commit whose wait for a standby is cancelled succeeds, with nothing but a warning.
+// A commit whose wait for a standby is cancelled succeeds, with nothing but a warning. That has no
+// code of its own, and its words depend on the server's language.
 void NoteWarning(void* unreplicated, const PGresult* warning) {
-  if (absl::StartsWith(FieldOf(warning, PG_DIAG_SQLSTATE), "57")) {
+  if (FieldOf(warning, PG_DIAG_SOURCE_FILE) == "syncrep.c") {
     *static_cast<bool*>(unreplicated) = true;
   }
 }

@@ -1,6 +1,7 @@
 #include "storage/postgres/snapshot.h"
 
 #include <algorithm>
+#include <map>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
@@ -47,6 +48,15 @@ struct Ahead {
   absl::flat_hash_map<std::string, std::string> values;
 };
 
+// What a scan that stopped at its first value found. Histories ask for the same blocks of the log
+// over and over.
+struct Found {
+  std::string begin;
+  std::string key;
+  std::string value;
+};
+constexpr size_t kFoundBytes = 16 * limits::kMiB;
+
 absl::string_view GroupOf(absl::string_view key) { return key.substr(0, key.size() - 1); }
 
 std::string KeyAfter(const Rows& rows) {
@@ -85,12 +95,22 @@ class TableSnapshot final : public Snapshot {
 
   absl::Status Scan(absl::string_view begin, absl::string_view end, Visitor visit) const override {
     std::string next(std::max(begin, kLowestKey));
-    for (size_t most = 1;;) {
+    size_t most = 1;
+    if (const std::shared_ptr<const Found> first = Recall(next); first && first->key < end) {
+      if (!visit(first->key, first->value)) return absl::OkStatus();
+      next = first->key + '\0';
+      most = kChunkGrowth;
+    }
+    for (bool is_first = most == 1;; is_first = false) {
       ASSIGN_OR_RETURN(const Rows rows, ReadChunk(next, end, most));
       size_t bytes = 0;
       for (int row = 0; row < rows.size(); ++row) {
         if (rows.IsNull(row, 1)) continue;
-        if (!visit(rows.Bytes(row, 0), rows.Bytes(row, 1))) return absl::OkStatus();
+        if (!visit(rows.Bytes(row, 0), rows.Bytes(row, 1))) {
+          if (is_first)
+            Remember({next, std::string(rows.Bytes(0, 0)), std::string(rows.Bytes(0, 1))});
+          return absl::OkStatus();
+        }
         bytes += rows.Bytes(row, 1).size();
       }
       const size_t count = rows.size();
@@ -101,6 +121,23 @@ class TableSnapshot final : public Snapshot {
   }
 
  private:
+  std::shared_ptr<const Found> Recall(const std::string& begin) const {
+    const absl::MutexLock lock(&mutex_);
+    const auto found = found_.lower_bound(begin);
+    return found != found_.end() && found->second->begin <= begin ? found->second : nullptr;
+  }
+
+  void Remember(Found found) const {
+    const auto kept = std::make_shared<const Found>(std::move(found));
+    const absl::MutexLock lock(&mutex_);
+    if (found_bytes_ > kFoundBytes) {
+      found_.clear();
+      found_bytes_ = 0;
+    }
+    found_bytes_ += sizeof(Found) + kept->value.size();
+    found_[kept->key] = kept;
+  }
+
   // Null unless `key` is part of a run.
   absl::StatusOr<std::shared_ptr<const Ahead>> ReadAhead(const std::string& key) const {
     {
@@ -142,6 +179,8 @@ class TableSnapshot final : public Snapshot {
   mutable absl::Mutex mutex_;  // Guards the rest.
   mutable std::string last_key_;
   mutable int run_ = 0;
+  mutable std::map<std::string, std::shared_ptr<const Found>> found_;  // By key.
+  mutable size_t found_bytes_ = 0;
   mutable std::shared_ptr<const Ahead> ahead_;
 };
 

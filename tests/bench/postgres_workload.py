@@ -22,11 +22,11 @@ def memory_of(node: Server) -> int:
     return int(re.findall(r"RssAnon:\s*(\d+) kB", status)[0]) * 1024
 
 
-def fail_over(bench: Bench, hub: Ingot, owner: Server, idle_memory: int) -> Report:
+def fail_over(bench: Bench, hub: Ingot, owner: Server) -> Report:
     start = time.monotonic()
     with hub.serve() as heir:
         join_seconds = time.monotonic() - start
-        index = memory_of(heir) - idle_memory
+        memory = memory_of(heir)
         late = hub.folder / "late.jsonl"
         late.write_text('{"_source": "crm", "id": "late", "name": "Late"}\n')
         owner.process.kill()
@@ -35,7 +35,7 @@ def fail_over(bench: Bench, hub: Ingot, owner: Server, idle_memory: int) -> Repo
                 takeover_seconds <= 10)
     return {
         "A second node's start": f"{join_seconds:.2f} s",
-        "Its memory": f"{index / bench.size:,.0f} bytes an entity, over {megabytes(idle_memory)}",
+        "Its memory": f"{megabytes(memory)}, or {memory / bench.size:,.0f} bytes an entity",
     }
 
 
@@ -46,7 +46,6 @@ def run(bench: Bench, scratch: Path) -> Report:
         hub = Ingot(scratch, ("--store", postgres.url_of(database)))
         with hub.serve() as node:
             node.client.run("apply", MODEL)
-            idle_memory = memory_of(node)
             wal_before = int(database.sql(WAL))
             with PeakMemory(node.process.pid) as memory:
                 load_seconds = time_command(node.client, "load", "customer", feed)
@@ -54,7 +53,7 @@ def run(bench: Bench, scratch: Path) -> Report:
             stored, live = int(database.sql(SIZE)), int(database.sql(LIVE))
             export_seconds = time_command(node.client, "export", "customer", "--format", "jsonl",
                                           output=export)
-            failover = fail_over(bench, hub, node, idle_memory)
+            failover = fail_over(bench, hub, node)
     records, phones = feed_workload.count_records_and_phones(export)
     export.unlink()
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from tests.cluster.nodes import ClusterTestCase
 from tests.harness import postgres
 from tests.harness.program import Background, Ingot, Server, json_lines, wait_until
+from tests.system.stand_ins import Webhook
 
 LEASE = 2
 # Far more than any load here gets through.
@@ -98,8 +99,19 @@ class FailoverTest(ClusterTestCase):
 
     def test_the_owner_is_killed(self) -> None:
         owner, other = self.two_nodes()
-        with self.under_load(owner, other):
-            owner.process.kill()
+        hook = Webhook("a secret")
+        self.enterContext(hook.serve())
+        self.write("sink.json", json.dumps({
+            "type": "webhook", "url": hook.url, "secret": hook.secret, "domain": "person",
+            "channel": "out", "backoffMs": 50, "batchSize": 1000}))
+        with self.client(owner, other).start("sink", "sink.json") as sink:
+            with self.under_load(owner, other):
+                wait_until(lambda: hook.events or sink.has_ended(), "the sink's first events")
+                owner.process.kill()
+            wanted = {event["sequence"] for event in other.client.json("changes", "person")}
+            wait_until(lambda: sink.has_ended() or hook.events[-1]["sequence"] == max(wanted),
+                       "the sink to catch up")
+            self.assertTrue({event["sequence"] for event in hook.events} == wanted, sink.messages())
         self.assertEqual(self.owners(other), {"person": other.address})
 
     def test_the_owner_stops_and_hands_over(self) -> None:

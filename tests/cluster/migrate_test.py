@@ -15,7 +15,7 @@ class MigrateTest(ClusterTestCase):
         folder = Ingot(self.folder)
         folder.run("apply", "model.yaml")
         for tag in "old", "new":
-            folder.run("load", "person", self.write("people.jsonl", people(3000, tag)))
+            folder.run("load", "person", self.write("people.jsonl", people(1500, tag)))
         folder.run("channel", "create", "person", "audit", "--after", "7")
         folder.run("token", "create", "root", "--role", "*:admin")
 

@@ -145,6 +145,15 @@ class NodesTest(ClusterTestCase):
         second.client.run("erase", "person", "crm:hidden", "--yes")
         self.assertEqual(self.database.sql(rows), "0")
 
+    def test_a_damaged_domain_stops_no_other_and_is_not_left_out_of_a_backup(self) -> None:
+        for name in "person", "other":
+            self.embedded.run("apply", self.write("model.yaml", MODEL.replace("person", name)))
+        self.database.sql(f"DELETE FROM {self.schema}.ingot_rows_1")
+        client = self.node().client
+        client.run("load", "other", self.write("people.jsonl", people(1)))
+        for words in ("export", "person"), ("verify",), ("backup", "copy"):
+            self.assertIn("counters are missing", client.run(*words, exits=(1,)).stderr)
+
     def test_no_message_has_the_password(self) -> None:
         host = f"127.0.0.1:{self.database.port}"
         for url in (f"postgresql://ingot:hunter2@{host}/postgres",

@@ -91,6 +91,23 @@ TEST_P(PostgresTest, GetsInOrderFindWhatABatchFinds) {
   EXPECT_TRUE(singly == Must(snapshot->Get(keys)));
 }
 
+TEST_P(PostgresTest, AScanThatIsRepeatedFindsTheSame) {
+  ASSERT_THAT(Put(*store_, {{"b", "1"}, {"d", "2"}, {"f", "3"}}), Succeeds());
+  const auto snapshot = Must(store_->Read());
+  const auto scan = [&](const char* begin, const char* end, size_t most) {
+    std::string values;
+    const auto add = [&](absl::string_view, absl::string_view value) {
+      return values.append(std::string(value)).size() < most;
+    };
+    EXPECT_THAT(snapshot->Scan(begin, end, add), Succeeds());
+    return values;
+  };
+  EXPECT_EQ(scan("c", "z", 1), "2");
+  EXPECT_EQ(scan("d", "z", 9), "23");
+  EXPECT_EQ(scan("c", "d", 1), "");
+  EXPECT_EQ(scan("a", "z", 1), "1");
+}
+
 TEST_P(PostgresTest, AStoreChangesHandsOnlyAfterItsLeaseAndFencesItsOldOwner) {
   Roster rival(database_);
   const auto row = [&] { return Must(rival.Read()).stores.at(0); };
