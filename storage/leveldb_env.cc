@@ -22,7 +22,9 @@ leveldb::Status ToLevelDb(const absl::Status& status) {
 
 absl::Status SecureNewFile(Disk& disk, const Path& path) {
   RETURN_IF_ERROR(disk.MakePrivate(path));
-  return path.extension() == ".log" ? disk.Sync(path.parent_path()) : absl::OkStatus();
+  // LevelDB syncs a table's name too, but only after it has written the edit that needs the table.
+  const bool holds_data = path.extension() == ".log" || path.extension() == ".ldb";
+  return holds_data ? disk.Sync(path.parent_path()) : absl::OkStatus();
 }
 
 class SilentLogger final : public leveldb::Logger {

@@ -258,6 +258,27 @@ TEST_F(LevelDbTest, AManifestThatLostATableIsRefusedThoughLaterCommitsAreThere) 
   ExpectRefusedAndUnchanged();
 }
 
+TEST_F(LevelDbTest, ATableIsNamedDurablyBeforeTheManifestNeedsIt) {
+  int steps = 0;
+  for (bool was_cut = true; was_cut; ++steps) {
+    for (uint64_t seed = 0; seed < 8; ++seed) {
+      SimulatedDisk disk;
+      const auto catalog = Must(OpenDataFolder("/data", IfMissing::kCreate, disk, 0));
+      auto store = Must(catalog->Open("customer"));
+      ASSERT_THAT(Put(*store, {{"a", std::string(1'100'000, 'x')}}), Succeeds());
+      std::atomic<int> left = steps;
+      disk.SetFault([&](Step /*step*/) { return left-- > 0 ? 0 : EIO; });
+      store.reset();  // Moves the long log into a table.
+      was_cut = left < 0;
+      disk.SetFault(nullptr);
+      std::mt19937_64 random(seed);
+      disk.CutPower(SimulatedDisk::Unsynced::kGarbled, random);
+      ASSERT_THAT(catalog->Open("customer").status(), Succeeds()) << steps << " " << seed;
+    }
+  }
+  EXPECT_GT(steps, 5);
+}
+
 TEST_F(LevelDbTest, ALostLogIsRefusedUntilTheLossIsAccepted) {
   PutAndClose({{"kept", "1"}});
   PutAndClose({{"lost", "2"}});
