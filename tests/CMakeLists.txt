@@ -33,6 +33,7 @@ ingot_python_tests(system)
 file(GLOB console_tests CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} console/*_test.py)
 ingot_python_test(console unittest ${console_tests})
 
+add_subdirectory(fuzz)
 ingot_test(server/unit ingot_server_ledger ingot_client_formats)
 ingot_test(server/learn ingot_server_learn)
 ingot_test(server/upkeep ingot_server_upkeep ingot_server_erasure ingot_client_formats)

@@ -51,7 +51,8 @@ std::FILE* OpenNamelessFile() {
 }  // namespace
 
 absl::Status ErrorAt(absl::string_view file, int64_t line, absl::string_view message) {
-  return absl::InvalidArgumentError(absl::StrCat(file, ", line ", line, ": ", message));
+  // A library's message may quote a part of a character.
+  return absl::InvalidArgumentError(absl::StrCat(file, ", line ", line, ": ", MakeUtf8(message)));
 }
 
 absl::StatusOr<std::unique_ptr<Input>> Input::Open(const std::string& path,
