@@ -1,5 +1,6 @@
 #include "server/hub/intake.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -19,6 +20,9 @@ namespace {
 // Few enough to stay in the processor's cache, and enough that a large record which most writes
 // touch is seldom packed and unpacked.
 constexpr size_t kRecordsAtHand = 32;
+
+// The index takes numbers below 2^31. The rest is room for stewards' decisions.
+constexpr uint32_t kMostNumbers = 2'000'000'000;
 
 // Few enough that their names and results fit in one message.
 constexpr size_t kDeletesPerSweep = 1000;
@@ -172,6 +176,10 @@ absl::Status Intake::Take(Transaction& txn, Batch& batch) {
   const v1::IncorporateRequest& request = batch.request_;
   batch.status_ =
       failed_ ? absl::CancelledError("an earlier batch failed") : hub_.caller().CheckWaiting();
+  if (std::max(txn.head().next_entity, txn.head().next_record) > kMostNumbers) {
+    batch.status_ = absl::ResourceExhaustedError(
+        "the domain has had 2 billion entities or records, the most; split it into several");
+  }
   if (!batch.status_.ok()) {
     failed_ = true;
     return absl::OkStatus();
