@@ -12,6 +12,7 @@
 #include "client/http/handlers.h"
 #include "client/http/proto_json.h"
 #include "client/http/upload.h"
+#include "ingot/v1/hub_service.pb.h"
 
 namespace ingot::http {
 namespace {
@@ -78,6 +79,8 @@ absl::StatusOr<std::string> SampleJson(const RowFiles::File& file, const Finding
 }  // namespace
 
 absl::StatusOr<Response> PreviewFile(const Call& call) {
+  // The hub turns a stranger away before the file is parsed.
+  RETURN_IF_ERROR(call.hub.Call<v1::ListModelsResponse>(v1::ListModelsRequest()).status());
   ASSIGN_OR_RETURN(const auto settings, call.Read<v1::Rows>());
   ASSIGN_OR_RETURN(Upload upload, OpenUpload(call));
   std::vector<std::string> notes;

@@ -14,8 +14,12 @@ namespace {
 
 constexpr int kForgottenPerRequest = 100;
 
+// A source's token has ids apart, so that none can use up another's. They go by the source and not
+// by the token, so that a retry is still safe when the token has been replaced.
 uint64_t HashOf(const Transaction& txn, const std::string& request_id) {
-  return txn.hasher().Key(KeyKind::kRequest, {request_id});
+  const std::string& source = txn.caller().In(txn.schema().domain()).source;
+  return source.empty() ? txn.hasher().Key(KeyKind::kRequest, {request_id})
+                        : txn.hasher().Key(KeyKind::kRequest, {source, request_id});
 }
 
 // Gives the digest of its request.

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
 #include "base/status_macros.h"
@@ -16,6 +17,24 @@
 
 namespace ingot {
 namespace {
+
+// A reference tells which entities its target has, and keeps their records from being ended. So a
+// new way into a domain takes a role there. `current` is null for a new domain.
+absl::Status AllowReferences(const Caller& caller, const Schema* current, const Schema& next) {
+  for (const Field* field : next.references()) {
+    const auto goes_the_same_way = [&](const Field* old) {
+      return old->target == field->target && old->spec->via() == field->spec->via();
+    };
+    if (caller.In(field->target).role != Role::kNone ||
+        (current != nullptr && absl::c_any_of(current->references(), goes_the_same_way))) {
+      continue;
+    }
+    return absl::PermissionDeniedError(absl::StrCat(
+        "field ", field->path, " refers to \"", Shorten(field->target, limits::kNameBytes),
+        "\", and to add such a reference takes a role in that domain"));
+  }
+  return absl::OkStatus();
+}
 
 absl::Status CheckTargets(const Hub& hub, const Schema& schema) {
   for (const Field* field : schema.references()) {
@@ -39,12 +58,15 @@ absl::Status CheckTargets(const Hub& hub, const Schema& schema) {
 }
 
 absl::StatusOr<std::shared_ptr<const CompiledModel>> CompileNext(const Hub& hub,
-                                                                 const v1::Model& current,
+                                                                 const Schema* current,
                                                                  const v1::Model& wanted,
                                                                  const KeyHasher& hasher,
                                                                  FieldNumber& next_field) {
-  ASSIGN_OR_RETURN(v1::Model model, Evolve(current, wanted, next_field));
+  ASSIGN_OR_RETURN(v1::Model model,
+                   Evolve(current == nullptr ? v1::Model::default_instance() : current->model(),
+                          wanted, next_field));
   ASSIGN_OR_RETURN(auto compiled, CompiledModel::From(std::move(model), hasher));
+  RETURN_IF_ERROR(AllowReferences(hub.caller(), current, *compiled->schema));
   RETURN_IF_ERROR(CheckTargets(hub, *compiled->schema));
   RETURN_IF_ERROR(CheckTags(*compiled->schema));
   return compiled;
@@ -53,13 +75,13 @@ absl::StatusOr<std::shared_ptr<const CompiledModel>> CompileNext(const Hub& hub,
 absl::Status Apply(const Hub& hub, Transaction& txn, const v1::ApplyModelRequest& request,
                    v1::ApplyModelResponse& response) {
   const bool is_first = txn.model() == nullptr;
-  const v1::Model& current = is_first ? v1::Model::default_instance() : txn.schema().model();
+  const Schema* current = is_first ? nullptr : &txn.schema();
   ASSIGN_OR_RETURN(auto next,
                    CompileNext(hub, current, request.model(), txn.hasher(), txn.head().next_field));
   ModelDifference difference;
   if (!is_first) difference = CompareModels(txn.schema(), *next->schema);
   if (!is_first && difference.lines.empty()) {
-    *response.mutable_model() = current;
+    *response.mutable_model() = current->model();
     return absl::OkStatus();
   }
   *response.mutable_model() = next->schema->model();
@@ -85,7 +107,7 @@ absl::Status ApplyModel(Hub& hub, const v1::ApplyModelRequest& request,
     // A bad model or a dry run must leave no store behind.
     FieldNumber next_field = 1;
     ASSIGN_OR_RETURN(const auto first,
-                     CompileNext(hub, {}, request.model(), KeyHasher(0), next_field));
+                     CompileNext(hub, nullptr, request.model(), KeyHasher(0), next_field));
     if (request.dry_run()) {
       *response.mutable_model() = first->schema->model();
       response.set_created(true);
