@@ -1,10 +1,13 @@
 // The one place where the command line and the server meet.
 #include <mimalloc.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <memory>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "absl/synchronization/mutex.h"
 #include "base/status_macros.h"
 #include "client/cli/program.h"
@@ -25,9 +28,22 @@ storage::IfMissing IfMissingOf(const cli::HubOptions& options) {
   return options.create ? storage::IfMissing::kCreate : storage::IfMissing::kFail;
 }
 
+// Even a read rewrites some files, so `sudo ingot verify` would lock a service out of its data.
+absl::Status CheckRootSparesOwner(const std::string& folder) {
+  struct stat format = {};
+  if (geteuid() != 0 || stat((folder + "/FORMAT").c_str(), &format) != 0 || format.st_uid == 0) {
+    return absl::OkStatus();
+  }
+  return absl::FailedPreconditionError(absl::StrCat(
+      folder, " is another user's, who could not open the files that root would make there; ",
+      "run this with `sudo -u '#", format.st_uid, "'`, or call its server with --server"));
+}
+
 absl::StatusOr<std::unique_ptr<storage::Catalog>> OpenCatalog(const cli::HubOptions& options) {
   if (options.in_memory) return storage::MakeMemoryCatalog();
   if (options.for_copy) return storage::OpenFolderForCopy(options.data_folder);
+  // A server is exempt: where a mount maps root to another user, it could not start twice.
+  if (options.listen.empty()) RETURN_IF_ERROR(CheckRootSparesOwner(options.data_folder));
   return storage::OpenDataFolder(options.data_folder, IfMissingOf(options));
 }
 

@@ -1,10 +1,13 @@
 #include "client/cli/certificates.h"
 
 #include <arpa/inet.h>
+#include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/rand.h>
 #include <openssl/x509v3.h>
 
+#include <ctime>
+#include <filesystem>
 #include <memory>
 #include <utility>
 
@@ -13,8 +16,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
 #include "base/status_macros.h"
-#include "base/tls.h"
 #include "client/cli/command.h"
 #include "client/formats/characters.h"
 
@@ -99,6 +102,47 @@ Extensions ForLeaf(const std::string& use) {
           {NID_ext_key_usage, use}};
 }
 
+// The first thing in the file that `read` takes. `what` names that.
+template <class T>
+absl::StatusOr<Owned<T>> ReadPem(const std::string& path, absl::string_view what,
+                                 T* (*read)(BIO*, T**, pem_password_cb*, void*),
+                                 void (*release)(T*)) {
+  ASSIGN_OR_RETURN(const std::string text, tls::ReadCredential(path));
+  const Owned<BIO> input(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free_all);
+  const auto no_passphrase = [](char*, int, int, void*) { return -1; };  // Or it would prompt.
+  Owned<T> found(read(input.get(), nullptr, no_passphrase, nullptr), release);
+  ERR_clear_error();
+  if (found == nullptr) return absl::InvalidArgumentError(absl::StrCat(path, " holds no ", what));
+  return found;
+}
+
+absl::StatusOr<Owned<X509>> ReadCertificate(const std::string& path) {
+  return ReadPem(path, "certificate in PEM", PEM_read_bio_X509, X509_free);
+}
+
+absl::Time TimeInCertificate(const ASN1_TIME* time) {
+  std::tm parts = {};
+  ASN1_TIME_to_tm(time, &parts);
+  return absl::FromTM(parts, absl::UTCTimeZone());
+}
+
+// Gives the time at which the certificate expires.
+absl::StatusOr<absl::Time> CheckKeyPair(const std::string& path, const std::string& key_path) {
+  ASSIGN_OR_RETURN(const Owned<X509> certificate, ReadCertificate(path));
+  ASSIGN_OR_RETURN(const Owned<EVP_PKEY> key,
+                   ReadPem(key_path, "private key in PEM that opens without a passphrase",
+                           PEM_read_bio_PrivateKey, EVP_PKEY_free));
+  if (X509_check_private_key(certificate.get(), key.get()) != 1) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(key_path, " is not the key of the first certificate in ", path));
+  }
+  const absl::Time end = TimeInCertificate(X509_get0_notAfter(certificate.get()));
+  if (absl::Now() < end) return end;
+  return absl::FailedPreconditionError(
+      absl::StrCat(path, " expired on ", absl::FormatTime("%F", end, absl::UTCTimeZone()),
+                   "; renew it, or make new certificates with `ingot secure --out NEW`"));
+}
+
 }  // namespace
 
 absl::StatusOr<std::map<std::string, std::string>> MakeCertificates(
@@ -123,6 +167,18 @@ absl::StatusOr<std::map<std::string, std::string>> MakeCertificates(
   RETURN_IF_ERROR(ToPem(server, files[tls::kServer], files[tls::kServerKey]));
   RETURN_IF_ERROR(ToPem(client, files[tls::kClient], files[tls::kClientKey]));
   return files;
+}
+
+absl::StatusOr<absl::Time> CheckServerFiles(const tls::Serving& serving) {
+  if (serving.mutual) RETURN_IF_ERROR(ReadCertificate(serving.Path(tls::kAuthority)).status());
+  return CheckKeyPair(serving.Path(tls::kServer), serving.Path(tls::kServerKey));
+}
+
+absl::Status CheckClientFiles(const std::string& folder) {
+  const std::filesystem::path files = folder;
+  RETURN_IF_ERROR(ReadCertificate(files / tls::kAuthority).status());
+  if (std::error_code error; !exists(files / tls::kClient, error)) return absl::OkStatus();
+  return CheckKeyPair(files / tls::kClient, files / tls::kClientKey).status();
 }
 
 }  // namespace ingot::cli

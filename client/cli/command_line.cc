@@ -58,6 +58,17 @@ Declared Declare(CLI::App& app, const Option& option) {
   return {name, positional ? name : value, added, setting_of};
 }
 
+bool IsGivenTooOften(const Declared& option) {
+  return option.parsed->count() > 1 &&
+         option.parsed->get_multi_option_policy() == CLI::MultiOptionPolicy::Throw;
+}
+
+// Empty if it is not set.
+std::string FromEnvironment(const std::string& variable) {
+  const char* value = std::getenv(variable.c_str());
+  return value == nullptr ? "" : value;
+}
+
 absl::StatusOr<std::string> CheckValue(const Declared& option, const std::string& value) {
   if (value.empty()) return UsageError(absl::StrCat(option.name, " cannot be empty"));
   const bool is_path = option.value == "FILE" || option.value == "DIR" || option.value == "OUT" ||
@@ -95,6 +106,10 @@ class Parser {
       return Invocation{.text = absl::StrCat(version.what(), "\n")};
     } catch (const CLI::CallForHelp&) {
       return Invocation{.text = Chosen().help(Path(Chosen().get_parent()))};
+    } catch (const CLI::ArgumentMismatch& error) {
+      const auto twice = std::ranges::find_if(declared_, IsGivenTooOften);
+      return Misused(twice == declared_.end() ? error.what()
+                                              : "give " + twice->name + " only once");
     } catch (const CLI::ParseError& error) {
       return Misused(error.what());
     }
@@ -123,8 +138,12 @@ class Parser {
       if (names_hub && std::ranges::count(kHubOptions, option.name) > 0) continue;
       if (option.name == "--server" && invocation.command->name == "serve") continue;
       const std::string variable = VariableOf(option.name);
-      const char* given = std::getenv(variable.c_str());
-      if (given == nullptr || *given == '\0') continue;
+      const std::string given = FromEnvironment(variable);
+      if (given.empty()) continue;
+      // To pick one could be to act as an admin for someone who meant to be a reader.
+      if (option.name == "--token-file" && !FromEnvironment("INGOT_TOKEN").empty()) {
+        return UsageError("set INGOT_TOKEN or INGOT_TOKEN_FILE, not both");
+      }
       const bool is_flag = option.value.empty();
       ASSIGN_OR_RETURN(std::string value,
                        CheckValue({variable, is_flag ? "0|1" : option.value}, given));

@@ -13,7 +13,8 @@ namespace {
 // Where the program offers nothing, `-o default` has the shell offer files.
 constexpr char kBashScript[] = R"sh(_ingot() {
   local before="${COMP_WORDS[*]:0:COMP_CWORD}" typed=${COMP_WORDS[COMP_CWORD]}
-  mapfile -t COMPREPLY < <("${COMP_WORDS[0]}" completion --line "$before $typed" 2>/dev/null)
+  local program=${COMP_WORDS[0]/#\~/$HOME}
+  mapfile -t COMPREPLY < <("$program" completion --line "$before $typed" 2>/dev/null)
 }
 complete -o default -F _ingot ingot
 )sh";

@@ -5,23 +5,40 @@
 
 #include <cstdlib>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/str_replace.h"
 #include "base/tls.h"
+#include "client/cli/certificates.h"
 #include "client/formats/characters.h"
 
 namespace ingot::cli {
 namespace {
 
+// A token is ASCII. Windows saves it with a byte order mark, and PowerShell's `>` in UTF-16.
+std::string BareToken(absl::string_view saved) {
+  const absl::string_view zero("\0", 1);
+  const std::string text =
+      absl::StrReplaceAll(saved, {{"\uFEFF", ""}, {"\xFF\xFE", ""}, {zero, ""}});
+  return std::string(absl::StripAsciiWhitespace(text));
+}
+
 // No option takes the token itself, since any user of the machine can read a command line.
 absl::StatusOr<std::string> ReadToken(const Arguments& args) {
-  const char* variable = std::getenv("INGOT_TOKEN");
-  std::string text = variable == nullptr ? "" : variable;
-  if (args.Has("--token-file")) {
-    ASSIGN_OR_RETURN(text, tls::ReadCredential(args.Get("--token-file")));
+  if (!args.Has("--token-file")) {
+    const char* variable = std::getenv("INGOT_TOKEN");
+    return BareToken(variable == nullptr ? "" : variable);
   }
-  return std::string(absl::StripAsciiWhitespace(absl::StripPrefix(text, "\uFEFF")));
+  const std::string path = args.Get("--token-file");
+  ASSIGN_OR_RETURN(const std::string text, tls::ReadCredential(path));
+  std::string token = BareToken(text);
+  // The wrong file may be a private key, which must not be sent.
+  const auto fits = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
+  if (!token.empty() && absl::c_all_of(token, fits)) return token;
+  return absl::InvalidArgumentError(
+      absl::StrCat(path, token.empty() ? " is empty" : " is not a token file",
+                   "; it should hold the one word that `ingot token create` printed"));
 }
 
 }  // namespace
@@ -50,7 +67,9 @@ absl::StatusOr<client::Connection> Context::Connect(HubOptions local_options) {
     credentials.tls_folder = local_options.tls.folder = args.Get("--tls");
   }
   if (args.Has("--server")) {
-    ASSIGN_OR_RETURN(hub_, client::Connection::Dial(args.Get("--server"), credentials));
+    const auto dialled = client::Connection::Dial(args.Get("--server"), credentials);
+    if (!dialled.ok() && args.Has("--tls")) RETURN_IF_ERROR(CheckClientFiles(args.Get("--tls")));
+    ASSIGN_OR_RETURN(hub_, dialled);
   } else {
     ASSIGN_OR_RETURN(LocalHub local, start_hub_(local_options));
     hub_ = client::Connection(std::move(local.channel)).As(credentials.token);

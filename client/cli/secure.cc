@@ -21,6 +21,12 @@ absl::Status WriteCredential(const std::filesystem::path& path, const std::strin
   return file.Flush();
 }
 
+// Whoever forgets --data must see that it is not the hub that they meant.
+std::string WhereTheHubIs(const Context& context) {
+  if (context.args.Has("--server")) return "at " + context.args.Get("--server");
+  return "in " + (context.args.Has("--store") ? "PostgreSQL" : context.data_folder());
+}
+
 absl::StatusOr<Exit> Secure(Context& context) {
   const std::filesystem::path folder = context.args.Get("--out", "ingot-tls");
   ASSIGN_OR_RETURN(const auto files, MakeCertificates(context.args.All("--host")));
@@ -44,10 +50,11 @@ absl::StatusOr<Exit> Secure(Context& context) {
     grant.set_role(v1::ROLE_ADMIN);
     ASSIGN_OR_RETURN(const auto made, hub.Call<v1::CreateTokenResponse>(request));
     RETURN_IF_ERROR(WriteCredential(folder / kAdminToken, made.secret() + "\n"));
-    Say(absl::StrCat("Each call to the server now needs a token. The admin's is in ",
-                     (folder / kAdminToken).string(), "."));
+    Say(absl::StrCat("Each call to the hub ", WhereTheHubIs(context),
+                     " now needs a token. The admin's is in ", (folder / kAdminToken).string(),
+                     "."));
   } else {
-    Say("The hub keeps the tokens that it has.");
+    Say(absl::StrCat("The hub ", WhereTheHubIs(context), " keeps the tokens that it has."));
   }
   Say(absl::StrCat("Serve with: --tls ", folder.string(),
                    " --listen 0.0.0.0:7744 --http 0.0.0.0:7745"));

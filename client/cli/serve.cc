@@ -1,4 +1,6 @@
 #include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "client/cli/certificates.h"
 #include "client/cli/commands.h"
 #include "client/cli/context.h"
 #include "client/cli/stop_signals.h"
@@ -10,11 +12,24 @@ namespace ingot::cli {
 namespace {
 
 constexpr int64_t kLongestLease = 300;
+constexpr absl::Duration kNoticeOfExpiry = absl::Hours(30 * 24);
+
+absl::Status CheckSecurity(const tls::Serving& security) {
+  if (!security.on()) {
+    return security.mutual ? UsageError("--mutual-tls needs --tls DIR") : absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(const absl::Time expiry, CheckServerFiles(security));
+  if (expiry < absl::Now() + kNoticeOfExpiry) {
+    Say(absl::StrCat("Renew ", security.Path(tls::kServer), " soon: it expires on ",
+                     absl::FormatTime("%F", expiry, absl::UTCTimeZone())));
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<Exit> Serve(Context& context) {
   if (context.args.Has("--server")) return UsageError("serve takes --listen, not --server");
   const tls::Serving security = {context.args.Get("--tls"), context.args.Has("--mutual-tls")};
-  if (security.mutual && !security.on()) return UsageError("--mutual-tls needs --tls DIR");
+  RETURN_IF_ERROR(CheckSecurity(security));
   const bool is_shared = context.args.Has("--store");
   if (!is_shared && (context.args.Has("--advertise") || context.args.Has("--lease"))) {
     return UsageError("--advertise and --lease are for a hub with --store URL");

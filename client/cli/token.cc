@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -11,6 +12,7 @@
 #include "client/formats/record_text.h"
 #include "client/formats/values.h"
 #include "ingot/v1/access_service.pb.h"
+#include "ingot/v1/hub_service.pb.h"
 
 namespace ingot::cli {
 namespace {
@@ -48,6 +50,19 @@ void AppendTokenJson(std::string& out, const v1::Token& token, const std::string
   json.EndLine();
 }
 
+// A token may come before its domain or its source, but a slip of the pen is more likely.
+void NoteUnknownNames(const v1::Grant& grant, const v1::ListModelsResponse& listed) {
+  if (grant.domain() == "*") return;
+  const auto domain = absl::c_find_if(
+      listed.domains(), [&](const auto& each) { return each.model().domain() == grant.domain(); });
+  const auto is_named = [&](const auto& source) { return source.name() == grant.source(); };
+  if (domain == listed.domains().end()) {
+    Say(absl::StrCat("Note that the hub has no domain ", grant.domain(), " yet."));
+  } else if (!grant.source().empty() && absl::c_none_of(domain->model().sources(), is_named)) {
+    Say(absl::StrCat("Note that ", grant.domain(), " has no source ", grant.source(), " yet."));
+  }
+}
+
 absl::StatusOr<Exit> CreateToken(Context& context) {
   if (!context.args.Has("--role")) return UsageError("give --role, such as customer:reader");
   v1::CreateTokenRequest request;
@@ -56,7 +71,11 @@ absl::StatusOr<Exit> CreateToken(Context& context) {
   for (const std::string& role : context.args.All("--role")) {
     RETURN_IF_ERROR(ReadGrant(role, *token.add_grants()));
   }
+  // Beforehand, since the first token closes the hub.
+  ASSIGN_OR_RETURN(const auto listed,
+                   context.Call<v1::ListModelsResponse>(v1::ListModelsRequest()));
   ASSIGN_OR_RETURN(const auto made, context.Call<v1::CreateTokenResponse>(request));
+  for (const v1::Grant& grant : token.grants()) NoteUnknownNames(grant, listed);
   if (context.json()) {
     AppendTokenJson(context.out.text(), made.token(), made.secret());
   } else {

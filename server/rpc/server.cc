@@ -154,8 +154,7 @@ class GrpcServer : public Server {
     server_ = builder.BuildAndStart();
     if (server_ == nullptr) {
       return absl::UnavailableError(
-          absl::StrCat("cannot listen on ", listen, "; is another program using that port",
-                       options.tls.on() ? ", or is the key not the certificate's?" : "?"));
+          absl::StrCat("cannot listen on ", listen, "; is another program using that port?"));
     }
     if (!listen.empty()) address_ = absl::StrCat(host, ":", port);
     for (const Policy& policy : Policies()) {

@@ -2,8 +2,12 @@
 import base64
 import http.client
 import json
+import os
+import shutil
 import ssl
 import stat
+import subprocess
+import unittest
 
 from tests.harness.program import Ingot, Server, wait_until
 from tests.system.http_client import HttpClient
@@ -67,9 +71,64 @@ class TokensTest(SecuredCase):
         server = self.enterContext(self.ingot.serve())
         self.assertIn("INGOT_TOKEN", server.client.run("domains", exits=[1]).stderr)
         for wrong in (self.admin[:-1], "nö\ttoken"):
-            self.assertIn("does not know", self.holder(server, wrong).run("domains", exits=[1]).stderr)
-        (self.folder / "saved").write_text(f"\ufeff{self.admin}\r\n", newline="")
-        server.client.run("domains", "--token-file", "saved")
+            refused = self.holder(server, wrong).run("domains", exits=[1])
+            self.assertIn("does not know", refused.stderr)
+
+    def test_a_token_file_may_come_from_windows_but_must_hold_a_token(self) -> None:
+        client = self.enterContext(self.ingot.serve()).client
+        for encoding in ("utf-8", "utf-16-le"):
+            (self.folder / "saved").write_text(f"\ufeff{self.admin}\r\n", encoding, newline="")
+            client.run("domains", "--token-file", "saved")
+        (self.folder / "blank").touch()
+        for path, fault in (("blank", "is empty"), ("ingot-tls/server.key", "is not a token file")):
+            self.assertIn(f"{path} {fault}",
+                          client.run("domains", "--token-file", path, exits=[1]).stderr)
+
+    def test_two_tokens_at_once_are_refused(self) -> None:
+        reader = self.token("reader", "person:reader")
+        both = self.holder(self.enterContext(self.ingot.serve()), reader).through(
+            "env", "INGOT_TOKEN_FILE=ingot-tls/admin.token")
+        self.assertIn("not both", both.run("token", "list", exits=[2]).stderr)
+        option = ("--token-file", "ingot-tls/admin.token")
+        both.run("token", "list", *option)
+        self.assertIn("give --token-file only once",
+                      both.run("token", "list", *option, *option, exits=[2]).stderr)
+
+    def test_a_role_that_names_nothing_is_pointed_out(self) -> None:
+        said = self.ingot.run("token", "create", "slip", "--role", "persn:reader",
+                              "--role", "person:source:cmr").stderr
+        self.assertIn("no domain persn", said)
+        self.assertIn("no source cmr", said)
+        self.assertNotIn("Note", self.ingot.run("token", "create", "right", "--role", "*:reader",
+                                                "--role", "person:source:crm").stderr)
+
+    def test_a_new_reference_takes_a_role_where_it_leads(self) -> None:
+        outsider = self.token("outsider", "order:admin")
+        server = self.enterContext(self.ingot.serve())
+
+        def apply(token: str, fields: str, exits: int) -> str:
+            (self.folder / "order.yaml").write_text(
+                f"{{domain: order, sources: [crm], fields: {{{fields}}}}}")
+            return self.holder(server, token).run("apply", "order.yaml", exits=[exits]).stderr
+
+        buyer = "buyer: {type: reference, to: person}"
+        refusal = apply(outsider, buyer, 1)
+        self.assertIn("takes a role", refusal)
+        self.assertEqual(apply(outsider, buyer.replace("person", "nothing"), 1),
+                         refusal.replace("person", "nothing"))
+        apply(self.admin, buyer, 0)
+        apply(outsider, f"{buyer}, note: text", 0)
+        self.assertIn("takes a role", apply(
+            outsider, f"{buyer}, note: text, payer: {{type: reference, to: person, via: erp}}", 1))
+
+    def test_each_source_has_request_ids_of_its_own(self) -> None:
+        crm, renewed, erp = (self.token(name, f"person:source:{name[:3]}")
+                             for name in ("crm", "crm-renewed", "erp"))
+        web = HttpClient(self.enterContext(self.ingot.serve(http=True)).http_address)
+        for token, source, tag, status in ((crm, "crm", "a", 201), (erp, "erp", "b", 201),
+                                           (renewed, "crm", "a", 201), (crm, "crm", "c", 409)):
+            web.call("PATCH", f"/v1/domains/person/entities/{source}/5", {"tags": [tag]},
+                     status=status, Authorization=f"Bearer {token}", Idempotency_Key="1")
 
     def test_revoking_ends_open_streams_and_lasts(self) -> None:
         token = self.token("watcher", "person:reader")
@@ -101,12 +160,13 @@ class TokensTest(SecuredCase):
             self.holder(server, "private-token").run("domains", exits=[1])
             log = server.messages()
         calls = [json.loads(line) for line in log.splitlines() if line.startswith("{")]
-        self.assertIn(("GetRecord", "NOT_FOUND", "person", "admin"),
-                      [tuple(map(call.get, ("method", "code", "domain", "caller"))) for call in calls])
+        told = [tuple(map(call.get, ("method", "code", "domain", "caller"))) for call in calls]
+        self.assertIn(("GetRecord", "NOT_FOUND", "person", "admin"), told)
         self.assertIn("UNAUTHENTICATED", log)
         self.assertNotIn("private", log)
         self.assertNotIn(self.admin, log)
-        stored = b"".join(path.read_bytes() for path in self.folder.glob("data/**/*") if path.is_file())
+        stored = b"".join(path.read_bytes() for path in self.folder.glob("data/**/*")
+                          if path.is_file())
         self.assertIn(b"admin", stored)
         self.assertNotIn(self.admin.encode(), stored)
 
@@ -119,6 +179,8 @@ class TokensTest(SecuredCase):
         web.call("PUT", ENTITY, {}, status=403, Authorization=f"Bearer {reader}")
         web.call("GET", "/metrics", status=403, Authorization=f"Bearer {reader}")
         web.call("GET", "/readyz")
+        web.call("POST", "/v1/previews?name=bad.jsonl", "{", status=401,
+                 Content_Type="application/octet-stream")
 
         basic = "Basic " + base64.b64encode(f"account:{self.admin}".encode()).decode()
         report = web.call("POST", "/mdm/universes/person/records",
@@ -127,6 +189,16 @@ class TokensTest(SecuredCase):
         path = report[report.index("/mdm"):]
         web.call("GET", path, status=401)
         self.assertIn("COMPLETED", web.call("GET", path, Authorization=basic).text)
+
+
+class OwnerTest(HubTestCase):
+    @unittest.skipUnless(os.geteuid() == 0, "only root can open another user's folder")
+    def test_root_makes_no_file_in_the_hub_of_another_user(self) -> None:
+        files = set(self.folder.glob("data/**/*"))
+        for path in files:
+            shutil.chown(path, "nobody")
+        self.assertIn("sudo -u", self.ingot.run("verify", exits=[1]).stderr)
+        self.assertEqual(set(self.folder.glob("data/**/*")), files)
 
 
 class TlsTest(SecuredCase):
@@ -138,7 +210,8 @@ class TlsTest(SecuredCase):
     def get(self, server: Server, context: ssl.SSLContext, **headers: str) -> int:
         connection = http.client.HTTPSConnection(server.http_address, context=context)
         self.addCleanup(connection.close)
-        connection.request("GET", ENTITY, headers={"Authorization": f"Bearer {self.admin}", **headers})
+        connection.request("GET", ENTITY,
+                           headers={"Authorization": f"Bearer {self.admin}", **headers})
         return connection.getresponse().status
 
     def trusting(self) -> ssl.SSLContext:
@@ -167,8 +240,8 @@ class TlsTest(SecuredCase):
         server = self.enterContext(self.ingot.serve(http=True, options=("--tls", "ingot-tls")))
         for origin, status in (("https://hub.example.com", 200), ("http://hub.example.com", 403),
                                ("https://example.org", 403)):
-            self.assertEqual(self.get(server, self.trusting(), Host="hub.example.com", Origin=origin),
-                             status)
+            answered = self.get(server, self.trusting(), Host="hub.example.com", Origin=origin)
+            self.assertEqual(answered, status)
 
     def test_mutual_tls_asks_for_a_certificate(self) -> None:
         (self.folder / "trust").mkdir()
@@ -182,6 +255,36 @@ class TlsTest(SecuredCase):
         context.load_cert_chain(self.folder / "ingot-tls/client.pem",
                                 self.folder / "ingot-tls/client.key")
         self.assertEqual(self.get(server, context), 200)
+
+    def spoil(self, *openssl: str) -> None:
+        """Makes `bad`, a copy of the certificates that these words of openssl have changed."""
+        shutil.copytree(self.folder / "ingot-tls", self.folder / "bad", dirs_exist_ok=True)
+        subprocess.run(["openssl", *openssl], cwd=self.folder, check=True, capture_output=True)
+
+    def test_a_server_names_the_file_that_it_cannot_use(self) -> None:
+        certificate = ("x509", "-in", "ingot-tls/server.pem", "-out")
+        key = ("pkey", "-out", "bad/server.key", "-in")
+        signed_for = (*certificate, "bad/server.pem", "-key", "ingot-tls/server.key", "-days")
+        for fault, words in (
+                ("server.pem holds no", (*certificate, "bad/server.pem", "-outform", "der")),
+                ("ca.pem holds no", (*certificate, "bad/ca.pem", "-outform", "der")),
+                ("server.key is not the key", (*key, "ingot-tls/client.key")),
+                ("passphrase", (*key, "ingot-tls/server.key", "-aes128", "-passout", "pass:word")),
+                ("server.pem expired", (*signed_for, "-1"))):
+            self.spoil(*words)
+            refused = self.ingot.run("serve", "--listen", "127.0.0.1:0", "--http", "off",
+                                     "--tls", "bad", "--mutual-tls", exits=[1])
+            self.assertIn(fault, refused.stderr)
+        self.spoil(*signed_for, "10")
+        for folder, is_due in (("bad", True), ("ingot-tls", False)):
+            with self.ingot.serve(options=("--tls", folder)) as server:
+                self.assertEqual("Renew" in server.messages(), is_due)
+
+    def test_a_client_names_the_file_that_it_cannot_use(self) -> None:
+        server = self.enterContext(self.ingot.serve(options=("--tls", "ingot-tls", "--mutual-tls")))
+        self.spoil("pkey", "-in", "ingot-tls/server.key", "-out", "bad/client.key")
+        self.assertIn("client.key is not the key",
+                      self.client(server, "--tls", "bad").run("domains", exits=[1]).stderr)
 
     def test_the_keys_are_private_and_never_overwritten(self) -> None:
         folder = self.folder / "ingot-tls"

@@ -42,7 +42,7 @@ class InstallTest(unittest.TestCase):
             return subprocess.run(["bash", "-c", script, "bash", "bin/ingot", *words], text=True,
                                   cwd=self.prefix, capture_output=True, check=True).stdout.split()
 
-        self.assertCountEqual(offered("un"), ["unmerge", "unlink"])
+        self.assertCountEqual(offered("un"), ["unmerge", "unlink", "unblock"])
         self.assertCountEqual(offered("--json", "token", ""), ["create", "list", "revoke"])
         self.assertEqual(offered("load", "customer", "--dry"), ["--dry-run"])
         self.assertCountEqual(offered("load", "--mode", "u"), ["update-only"])
