@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <filesystem>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -74,6 +76,19 @@ absl::Status CheckVacant(Disk& disk, const Path& root, const std::vector<std::st
     return absl::FailedPreconditionError(
         absl::StrCat(root.string(), " holds other files (such as ", name, ") and no ", kFormat,
                      " file, so it is not a hub; pass --data with a hub's folder or a new one"));
+  }
+  return absl::OkStatus();
+}
+
+// A copy inside a hub would outlive its erasures, or be taken for one of its domains.
+absl::Status CheckOutsideHubs(Disk& disk, const Path& root) {
+  std::error_code unreachable;  // Creating the folder then gives the cause.
+  Path outer = std::filesystem::weakly_canonical(Path(".") / root, unreachable);
+  while (outer.has_relative_path()) {
+    outer = outer.parent_path();
+    if (!disk.Exists(outer / kFormat) || !CheckFormat(disk, outer).ok()) continue;
+    return absl::FailedPreconditionError(absl::StrCat(root.string(), " is inside the data folder ",
+                                                      outer.string(), "; copy to another place"));
   }
   return absl::OkStatus();
 }
@@ -206,6 +221,7 @@ absl::StatusOr<std::unique_ptr<Catalog>> OpenDataFolder(const std::string& path,
 
 absl::StatusOr<std::unique_ptr<Catalog>> OpenFolderForCopy(const std::string& path, Disk& disk) {
   const Path root = path;
+  RETURN_IF_ERROR(CheckOutsideHubs(disk, root));
   RETURN_IF_ERROR(disk.CreateFolder(root));
   ASSIGN_OR_RETURN(const std::vector<std::string> names, disk.List(root));
   for (const std::string& name : names) {

@@ -42,6 +42,12 @@ class UpkeepTest(HubTestCase):
             self.assertIn("not empty", self.ingot.run("backup", folder, exits=[1]).stderr)
         self.assert_copy_is_whole()
 
+    def test_a_backup_cannot_go_inside_a_hub(self) -> None:
+        (self.folder / "link").symlink_to("data/domains")
+        for folder in ("data/copy", "link/copy"):
+            self.assertIn("inside the data", self.ingot.run("backup", folder, exits=[1]).stderr)
+        self.ingot.run("verify")
+
     def test_a_backup_that_fills_its_disk_does_not_open(self) -> None:
         with self.ingot.serve() as server:
             cramped = server.client.through(*FULL_DISK[:-1], "--fsize=10000")
