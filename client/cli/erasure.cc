@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
@@ -43,6 +44,18 @@ absl::Status ReadRefs(const Arguments& args, const std::string& argument, RefLis
                                  ", as words or as the lines of --from FILE"));
 }
 
+absl::Status ReadWhatToErase(const Arguments& args, v1::EraseRequest& request) {
+  for (const std::string& text : args.All("--entry")) {
+    int64_t number = 0;
+    if (!absl::SimpleAtoi(text, &number)) {
+      return UsageError("--entry takes a quarantine entry's number, not " + formats::Quoted(text));
+    }
+    request.add_quarantine_entries(number);
+  }
+  const bool only_entries = args.Has("--entry") && !args.Has("REF") && !args.Has("--from");
+  return only_entries ? absl::OkStatus() : ReadRefs(args, "REF", *request.mutable_refs());
+}
+
 template <typename Range>
 void AppendListed(std::string& out, absl::string_view label, const Range& range) {
   if (range.empty()) return;
@@ -60,6 +73,13 @@ std::string ErasedText(const v1::EraseResponse& erased, absl::string_view verb) 
   AppendListed(out, absl::StrCat(verb, " quarantine entries"), erased.quarantine_entries());
   AppendListed(out, absl::StrCat(verb, " traces in"), erased.former_records());
   AppendListed(out, "Erased before", erased.already_erased());
+  AppendListed(out, "Not in the hub, so only to be blocked", erased.missing_entities());
+  for (const v1::DoubtfulEntry& entry : erased.doubtful_entries()) {
+    const std::string by_number = absl::StrCat("--entry ", entry.number());
+    absl::StrAppend(&out, "Not erased: quarantine entry ", entry.number(),
+                    " may be another person's. If it is theirs, erase ",
+                    entry.entity().empty() ? by_number : formats::Printable(entry.entity()), "\n");
+  }
   return out;
 }
 
@@ -73,7 +93,13 @@ void WriteErased(formats::JsonWriter json, const v1::EraseResponse& erased) {
   json.Key("quarantine_entries").Open('[');
   for (const int64_t entry : erased.quarantine_entries()) json.Number(entry);
   json.Close(']').Key("former_records").Texts(erased.former_records());
-  json.Key("already_erased").Texts(erased.already_erased()).EndLine();
+  json.Key("missing_entities").Texts(erased.missing_entities());
+  json.Key("doubtful_entries").Open('[');
+  for (const v1::DoubtfulEntry& entry : erased.doubtful_entries()) {
+    json.Open('{').Key("entry").Number(entry.number());
+    json.Key("entity").TextOrNull(entry.entity()).Close('}');
+  }
+  json.Close(']').Key("already_erased").Texts(erased.already_erased()).EndLine();
 }
 
 absl::Status ConfirmErasure(const v1::EraseResponse& preview) {
@@ -94,7 +120,7 @@ absl::StatusOr<Exit> Erase(Context& context) {
   v1::EraseRequest request;
   request.set_domain(args.Get("DOMAIN"));
   request.set_allow_missing(args.Has("--allow-missing"));
-  RETURN_IF_ERROR(ReadRefs(args, "REF", *request.mutable_refs()));
+  RETURN_IF_ERROR(ReadWhatToErase(args, request));
   ASSIGN_OR_RETURN(*request.mutable_decision(), ReadDecision(context));
 
   // The ids must not be lost with the answer, so they are asked for first.
@@ -192,6 +218,7 @@ std::vector<Command> ErasureCommands() {
               {"DOMAIN", "The domain"},
               {"[REF...]", "Record ids, or source:id for an entity's whole record"},
               from,
+              {"--entry NUMBER...", "Erase this quarantine entry too; may repeat"},
               {"--yes", "Do not ask; needed off a terminal"},
               {"--allow-missing", "Also block a source:id that the hub does not know"},
           }),

@@ -118,7 +118,7 @@ class Dossier {
   // Without the values before, which may be another person's.
   absl::Status AddTraces(RecordNumber number) {
     ASSIGN_OR_RETURN(const Record* record, txn_.Load(number));
-    const Traces traces(footprint_);
+    const Traces traces(txn_, footprint_);
     LogReader log(*txn_.base().snapshot);
     const auto add = [&](LogEntry entry, const Golden&) -> absl::Status {
       entry.diff = traces.ShareOf(entry);

@@ -14,6 +14,7 @@
 #include "server/hub/follow_up.h"
 #include "server/hub/lookup.h"
 #include "server/hub/presenter.h"
+#include "server/hub/quarantine.h"
 #include "server/record/sorted.h"
 #include "server/steward/decision.h"
 
@@ -39,6 +40,7 @@ absl::StatusOr<Chosen> ChooseAll(Transaction& txn, const v1::EraseRequest& reque
     txn.Shelve();
   }
   SortUnique(chosen.records);
+  SortUnique(chosen.missing);
   if (!request.decision().has_expected_version()) return chosen;
   if (request.refs_size() > 1) {
     return absl::InvalidArgumentError("an expected version needs a single ref");
@@ -62,7 +64,7 @@ absl::Status ShowFootprint(Transaction& txn, const Chosen& chosen, const Footpri
     txn.Shelve();
   }
   for (const ErasedName& name : footprint.names) {
-    if (name.is_taken) continue;
+    if (name.is_taken || absl::c_binary_search(chosen.missing, name.text)) continue;
     const auto record = shown.find(name.record);
     record == shown.end() ? response.add_other_entities(name.text)
                           : record->second->add_entities(name.text);
@@ -70,6 +72,13 @@ absl::Status ShowFootprint(Transaction& txn, const Chosen& chosen, const Footpri
   response.mutable_already_erased()->Assign(chosen.erased.begin(), chosen.erased.end());
   response.mutable_quarantine_entries()->Assign(footprint.entries.begin(), footprint.entries.end());
   for (const RecordNumber number : footprint.former) response.add_former_records(IdOf(txn, number));
+  response.mutable_missing_entities()->Assign(chosen.missing.begin(), chosen.missing.end());
+  ASSIGN_OR_RETURN(const auto doubtful, DoubtfulEntries(txn, footprint, chosen.erased));
+  for (const DoubtfulEntry& entry : doubtful) {
+    v1::DoubtfulEntry& out = *response.add_doubtful_entries();
+    out.set_number(entry.number);
+    out.set_entity(entry.name);
+  }
   return CheckAnswerFits(response);
 }
 
@@ -94,11 +103,17 @@ absl::Status BeginErasure(Transaction& txn, const v1::EraseRequest& request,
   Erasure erasure{.number = txn.sequence(),
                   .authorship = AuthorOf(Action::kErase, request.decision())};
   ASSIGN_OR_RETURN(erasure.footprint, FootprintOf(txn, chosen));
+  for (const int64_t number : request.quarantine_entries()) {
+    ASSIGN_OR_RETURN(const QuarantineEntry entry, LoadEntry(txn, number));
+    erasure.footprint.entries.push_back(entry.number);
+  }
   RETURN_IF_ERROR(AddQuarantine(txn, erasure.footprint));
   RETURN_IF_ERROR(ShowFootprint(txn, chosen, erasure.footprint, response));
-  if (txn.is_scratch() || (chosen.records.empty() && chosen.names.empty())) return absl::OkStatus();
+  const bool is_empty =
+      chosen.records.empty() && chosen.names.empty() && erasure.footprint.entries.empty();
+  if (txn.is_scratch() || is_empty) return absl::OkStatus();
 
-  const ErasedNames names(erasure.footprint);
+  const ErasedNames names(txn, erasure.footprint);
   names.Redact(erasure.authorship.by);
   names.Redact(erasure.authorship.reason);
   RETURN_IF_ERROR(BlockNames(txn, erasure));
@@ -145,7 +160,7 @@ absl::Status FinishErasures(Hub& hub, const std::string& domain) {
 }  // namespace
 
 absl::Status Erase(Hub& hub, const v1::EraseRequest& request, v1::EraseResponse& response) {
-  RETURN_IF_ERROR(CheckRefCount(request.refs_size()));
+  RETURN_IF_ERROR(CheckRefCount(request.refs_size() + request.quarantine_entries_size()));
   RETURN_IF_ERROR(Decide(hub, request.domain(), request.decision(),
                          [&](Transaction& txn) { return BeginErasure(txn, request, response); }));
   if (request.decision().dry_run()) return absl::OkStatus();

@@ -37,8 +37,11 @@ absl::Status ChooseEntity(Transaction& txn, const std::string& name, bool allow_
     chosen.records.push_back(placed.record->number);
   } else if (block) {
     chosen.erased.push_back(name);
-  } else if (allow_missing || HasEntries(txn, source, id)) {
+  } else if (HasEntries(txn, source, id)) {
     chosen.names.push_back(name);
+  } else if (allow_missing && txn.schema().FindSource(source) != nullptr) {
+    chosen.names.push_back(name);
+    chosen.missing.push_back(name);
   } else {
     return FindRecord(txn, name).status();
   }
@@ -81,8 +84,10 @@ absl::Status AddFormerNames(Transaction& txn, std::vector<ErasedName>& names) {
     later.first = rekey.sequence;
     const auto [source, id] = SourceAndId(old);
     ASSIGN_OR_RETURN(const Placed holder, txn.FindEntity(source, id));
+    // A rekey takes the entity's entries along, so any under the old id are a newcomer's.
+    const bool is_taken = holder.entity != nullptr || HasEntries(txn, source, id);
     held[old] = names.size();
-    names.push_back({old, later.entity, later.record, 0, rekey.sequence, holder.entity != nullptr});
+    names.push_back({old, later.entity, later.record, 0, rekey.sequence, is_taken});
   }
   return absl::OkStatus();
 }
@@ -130,32 +135,34 @@ absl::StatusOr<Footprint> FootprintOf(Transaction& txn, Chosen chosen) {
 }
 
 absl::Status AddQuarantine(Transaction& txn, Footprint& footprint) {
-  absl::flat_hash_set<std::string> names;
+  RETURN_IF_ERROR(txn.LoadIndex());
   for (const ErasedName& name : footprint.names) {
-    if (!name.is_taken) names.insert(name.text);
+    if (name.is_taken) continue;
+    const auto [source, id] = SourceAndId(name.text);
+    ASSIGN_OR_RETURN(const std::vector<QuarantineEntry> entries, EntriesOf(txn, source, id));
+    for (const QuarantineEntry& entry : entries) footprint.entries.push_back(entry.number);
   }
-  const auto add_if_match = [&](const QuarantineEntry& entry) -> absl::Status {
-    const auto is_erased = [&](RecordNumber record) { return footprint.HasRecord(record); };
-    if (entry.candidates.empty() || !absl::c_all_of(entry.candidates, is_erased)) {
-      return absl::OkStatus();
-    }
-    const v1::Entity& entity = entry.entity;
-    ASSIGN_OR_RETURN(const Placed known, txn.FindEntity(entity.source(), entity.id()));
-    if (!known.linked()) footprint.entries.push_back(entry.number);
-    const std::string name = absl::StrCat(entity.source(), ":", entity.id());
-    if (known.entity == nullptr && names.insert(name).second) footprint.names.push_back({name});
-    return absl::OkStatus();
-  };
-  RETURN_IF_ERROR(ForEachEntry(txn, add_if_match));
+  SortUnique(footprint.entries);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<DoubtfulEntry>> DoubtfulEntries(
+    Transaction& txn, const Footprint& footprint, const std::vector<std::string>& earlier) {
+  absl::flat_hash_set<absl::string_view> names(earlier.begin(), earlier.end());
+  for (const ErasedName& name : footprint.names) names.insert(name.text);
+  const auto is_erased_name = [&](const std::string& name) { return names.contains(name); };
+  const auto is_erased_record = [&](RecordNumber record) { return footprint.HasRecord(record); };
+  std::vector<DoubtfulEntry> doubtful;
   RETURN_IF_ERROR(ForEachEntry(txn, [&](const QuarantineEntry& entry) {
-    if (absl::c_any_of(PossibleNames(txn.schema(), entry.entity, ""),
-                       [&](const std::string& name) { return names.contains(name); })) {
-      footprint.entries.push_back(entry.number);
+    if (footprint.HasEntry(entry.number)) return absl::OkStatus();
+    const std::vector<std::string> possible = PossibleNames(txn.schema(), entry.entity);
+    if (absl::c_any_of(entry.candidates, is_erased_record) ||
+        absl::c_any_of(possible, is_erased_name)) {
+      doubtful.push_back({entry.number, entry.entity.id().empty() ? "" : possible.front()});
     }
     return absl::OkStatus();
   }));
-  SortUnique(footprint.entries);
-  return absl::OkStatus();
+  return doubtful;
 }
 
 }  // namespace ingot

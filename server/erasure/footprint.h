@@ -20,7 +20,7 @@ struct ErasedName {
   // It was the entity's in these sequences of the log. A rekey frees a name for another entity.
   uint64_t first = 0;
   uint64_t last = UINT64_MAX;
-  bool is_taken = false;  // Whether another has it today.
+  bool is_taken = false;  // Whether another has it today, if only in quarantine.
 };
 
 // The numbers are sorted.
@@ -35,12 +35,14 @@ struct Footprint {
   bool HasRecord(RecordNumber record) const { return absl::c_binary_search(records, record); }
   bool HasFormer(RecordNumber record) const { return absl::c_binary_search(former, record); }
   bool HasEntity(EntityNumber entity) const { return absl::c_binary_search(entities, entity); }
+  bool HasEntry(uint32_t entry) const { return absl::c_binary_search(entries, entry); }
 };
 
 // What some refs name.
 struct Chosen {
   std::vector<RecordNumber> records;  // None of them merged or erased.
   std::vector<std::string> names;     // Of entities that have no record.
+  std::vector<std::string> missing;   // Those of the names under which nothing is held.
   std::vector<std::string> erased;    // The refs that were erased before.
 };
 
@@ -51,8 +53,19 @@ absl::Status Choose(Transaction& txn, const std::string& ref, bool allow_missing
 // Reads the whole log, for the ids from before a rekey. Leaves out the quarantine.
 absl::StatusOr<Footprint> FootprintOf(Transaction& txn, Chosen chosen);
 
-// Adds the entries of the footprint's entities, and of those that matched nothing but its records.
+// Adds the entries that were sent under the footprint's names. A mere likeness is not enough,
+// since a match in quarantine is one that nobody has confirmed.
 absl::Status AddQuarantine(Transaction& txn, Footprint& footprint);
+
+struct DoubtfulEntry {
+  uint32_t number = 0;
+  std::string name;  // Empty if it has no id.
+};
+
+// The entries outside the footprint that have such a likeness to it, or to a name in `earlier`.
+absl::StatusOr<std::vector<DoubtfulEntry>> DoubtfulEntries(Transaction& txn,
+                                                           const Footprint& footprint,
+                                                           const std::vector<std::string>& earlier);
 
 template <class Io>
 void Code(Io& io, ErasedName& name) {

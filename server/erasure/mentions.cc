@@ -117,7 +117,6 @@ absl::StatusOr<std::vector<std::string>> RelatedDomains(Hub& hub, const std::str
 
 absl::Status RemoveMentions(Hub& hub, const std::string& domain, const std::string& home,
                             const Footprint& footprint) {
-  const ErasedNames names(footprint);
   std::vector<EntityName> arrivals;
   RETURN_IF_ERROR(FollowUp(hub, domain, [&](Transaction& txn) -> absl::Status {
     ASSIGN_OR_RETURN(arrivals, ReleaseWaiting(hub, txn, home, footprint));
@@ -125,16 +124,18 @@ absl::Status RemoveMentions(Hub& hub, const std::string& domain, const std::stri
     txn.head().owes_purge = true;
     txn.SaveHead();
     RETURN_IF_ERROR(RedactAnswers(txn));
+    const ErasedNames names(txn, footprint);
     return ForEachEntry(txn, [&](QuarantineEntry& entry) {
-      const bool referred = ReferenceRemover(home, names, entry).Run(txn.schema());
-      if (!names.Redact(entry.problem.detail) && !referred) return absl::OkStatus();
-      CloseEntry(txn, entry);
       // It still waits only if the block has been lifted meanwhile.
       const std::optional<EntityName>& awaited = entry.awaited;
-      if (awaited && awaited->domain == home &&
-          names.Has(absl::StrCat(awaited->source, ":", awaited->id))) {
-        entry.awaited.reset();
-      }
+      const bool waits = awaited && awaited->domain == home &&
+                         names.Has(absl::StrCat(awaited->source, ":", awaited->id));
+      const bool referred = ReferenceRemover(home, names, entry).Run(txn.schema()) || waits;
+      // Elsewhere, the same `source:id` means another entity.
+      if (!referred && (awaited || domain != home)) return absl::OkStatus();
+      if (!names.Redact(entry.problem.detail) && !referred) return absl::OkStatus();
+      CloseEntry(txn, entry);
+      if (waits) entry.awaited.reset();
       return FileEntry(txn, std::move(entry)).status();
     });
   }));

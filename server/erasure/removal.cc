@@ -37,7 +37,7 @@ class Removal {
         footprint_(erasure.footprint),
         authorship_(erasure.authorship),
         before_(txn.base().snapshot),
-        traces_(footprint_),
+        traces_(txn, footprint_),
         editor_(txn) {}
 
   absl::Status Run() {
@@ -64,7 +64,7 @@ class Removal {
 
   absl::Status ClearQuarantine() {
     return ForEachEntry(txn_, [&](QuarantineEntry& entry) {
-      if (absl::c_binary_search(footprint_.entries, entry.number)) {
+      if (footprint_.HasEntry(entry.number)) {
         CloseEntry(txn_, entry);
       } else if (std::erase_if(entry.candidates, [&](auto n) { return footprint_.HasRecord(n); }) >
                  0) {
@@ -77,7 +77,7 @@ class Removal {
 
   // A consumer's reason may quote the event that it refused.
   absl::Status ClearDeadLetters() {
-    const ErasedNames names(footprint_);
+    const ErasedNames names(txn_, footprint_);
     ASSIGN_OR_RETURN(std::vector<StoredChannel> channels, LoadChannels(txn_));
     for (StoredChannel& channel : channels) {
       absl::Status status;
@@ -167,7 +167,7 @@ class Removal {
   const Footprint& footprint_;
   const Authorship& authorship_;
   const std::shared_ptr<const storage::Snapshot> before_;
-  const Traces traces_;
+  Traces traces_;
   LogEditor editor_;
   size_t committed_bytes_ = 0;
 };

@@ -44,8 +44,7 @@ bool ClearText(std::string& text) { return !std::exchange(text, "").empty(); }
 
 }  // namespace
 
-absl::StatusOr<bool> Traces::RemoveFromHistory(Record& record, LogReader& log,
-                                               LogEditor& editor) const {
+absl::StatusOr<bool> Traces::RemoveFromHistory(Record& record, LogReader& log, LogEditor& editor) {
   const Golden shown = record.golden;
   RemoveValues(record.golden, [&](EntityNumber from) { return footprint_.HasEntity(from); });
   bool found = record.golden != shown;
@@ -74,6 +73,7 @@ absl::StatusOr<bool> Traces::RemoveFromHistory(Record& record, LogReader& log,
       entry.authorship.reason.clear();
     }
     RemoveFromAuthorship(entry);
+    kept_reasons_.emplace(record.number, entry.authorship.reason);
     editor.Replace(entry);
     kept = std::move(after);
     return absl::OkStatus();
@@ -87,15 +87,23 @@ bool Traces::RemoveFromAuthorship(LogEntry& entry) const {
   bool changed = names_.HadAt(author.by, entry.sequence);
   if (changed) author.by = std::string(kErasedMark);
   if (footprint_.HasRecord(author.other)) changed |= ClearText(author.reason);
-  return names_.Redact(author.reason) || changed;
+  changed |= names_.Redact(author.reason);
+  // A merge or a parting gives its reason to both of its records.
+  if (!footprint_.HasFormer(entry.record)) changed |= ClearUnlessKept(author.other, author.reason);
+  return changed;
+}
+
+bool Traces::ClearUnlessKept(RecordNumber record, std::string& reason) const {
+  return footprint_.HasFormer(record) && !kept_reasons_.contains({record, reason}) &&
+         ClearText(reason);
 }
 
 bool Traces::RemoveFromDecisions(Record& record) const {
   bool changed = false;
   for (Entity& entity : record.entities) changed |= RemoveFromEntity(entity);
   for (MergeStep& merge : record.merges) {
-    if (footprint_.HasFormer(merge.survivor)) changed |= ClearText(merge.reason);
     changed |= names_.Redact(merge.reason);
+    changed |= ClearUnlessKept(merge.survivor, merge.reason);
     // A merge by score is in the name of the entity that led to it.
     if (names_.Has(merge.actor)) {
       merge.actor = std::string(kErasedMark);

@@ -13,6 +13,7 @@
 #include "base/status_macros.h"
 #include "base/text.h"
 #include "server/feed/channel_store.h"
+#include "server/hub/blocks.h"
 #include "server/hub/lookup.h"
 #include "server/hub/outranked.h"
 #include "server/hub/presenter.h"
@@ -67,6 +68,20 @@ absl::StatusOr<Change> NextChange(const Transaction& txn, const StoredChannel& c
   return Change{writes.front().sequence, writes.front().record};
 }
 
+// A reason may quote the event, so one that comes after an erasure fares as it would have before.
+absl::StatusOr<std::optional<StoredLetter>> AfterErasures(Transaction& txn, StoredLetter letter) {
+  if (txn.head().rewrites == 0) return letter;
+  ASSIGN_OR_RETURN(const Record* record, txn.Load(letter.record));
+  LogReader log(*txn.base().snapshot);
+  for (uint64_t sequence = record->trail.sequences.back(); sequence > letter.sequence;) {
+    ASSIGN_OR_RETURN(const LogEntry later, log.Read(sequence));
+    if (later.after == State::kErased) return std::nullopt;
+    if (later.authorship.action == Action::kErase) letter.reason = std::string(kErasedMark);
+    sequence = later.previous;
+  }
+  return letter;
+}
+
 // None if its event has been erased or pruned since it was fetched.
 absl::StatusOr<std::optional<StoredLetter>> ReadLetter(Transaction& txn,
                                                        const StoredChannel& channel,
@@ -75,8 +90,8 @@ absl::StatusOr<std::optional<StoredLetter>> ReadLetter(Transaction& txn,
   if (letter.sequence() > 0 && letter.sequence() <= acknowledged) {
     ASSIGN_OR_RETURN(const Change change, NextChange(txn, channel, letter.sequence() - 1));
     if (std::cmp_equal(change.sequence, letter.sequence())) {
-      return StoredLetter{change.sequence, change.record, txn.now(),
-                          Shorten(letter.reason(), limits::kReasonBytes)};
+      return AfterErasures(txn, {change.sequence, change.record, txn.now(),
+                                 Shorten(letter.reason(), limits::kReasonBytes)});
     }
     if (txn.head().rewrites > 0) return std::nullopt;
   }
@@ -134,6 +149,7 @@ absl::Status AcknowledgeEvents(Hub& hub, const v1::AcknowledgeEventsRequest& req
     for (const v1::DeadLetter& given : request.dead_letters()) {
       ASSIGN_OR_RETURN(const auto letter, ReadLetter(txn, channel, given, request.sequence()));
       if (letter) RETURN_IF_ERROR(FileLetter(txn, channel, *letter));
+      txn.Shelve();
     }
     // Acknowledging no event commits nothing, or each acknowledgement would invite the next.
     ASSIGN_OR_RETURN(const Change next, NextChange(txn, channel, channel.cursor));

@@ -49,6 +49,8 @@ absl::StatusOr<Result> Admission::Admit(const v1::Entity& entity, const Delivery
                         .arrival = arrival,
                         .origin = std::string(delivery.origin)};
   if (entity.source().empty()) entry.entity.set_source(std::string(delivery.defaults.source));
+  ASSIGN_OR_RETURN(const bool withheld, WithholdIfBlocked(txn_, entry.entity));
+  if (withheld) attempt.result.problem->detail = entry.entity.unreadable().reason();
   return Conclude(std::move(attempt), std::move(entry));
 }
 

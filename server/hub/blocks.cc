@@ -53,9 +53,8 @@ void LiftBlock(Transaction& txn, absl::string_view name) {
   txn.Delete(BlockKey(txn, name));
 }
 
-std::vector<std::string> PossibleNames(const Schema& schema, const v1::Entity& entity,
-                                       absl::string_view source) {
-  if (!entity.source().empty()) source = entity.source();
+std::vector<std::string> PossibleNames(const Schema& schema, const v1::Entity& entity) {
+  const std::string& source = entity.source();
   if (!entity.id().empty()) return {absl::StrCat(source, ":", entity.id())};
   std::vector<std::string> names;
   for (const absl::string_view cell : CellsOf(entity.unreadable().text())) {
@@ -74,9 +73,22 @@ absl::StatusOr<bool> IsBlocked(Transaction& txn, const v1::Entity& entity,
   // Most of a reload is known, which the index tells without a read.
   if (!entity.source().empty()) source = entity.source();
   if (txn.index().Count(LinkKey(txn.hasher(), source, entity.id())) > 0) return false;
-  for (const std::string& name : PossibleNames(txn.schema(), entity, source)) {
+  ASSIGN_OR_RETURN(const auto block, FindBlock(txn, absl::StrCat(source, ":", entity.id())));
+  return block.has_value();
+}
+
+absl::StatusOr<bool> WithholdIfBlocked(Transaction& txn, v1::Entity& row) {
+  if (txn.head().blocked == 0 || !row.has_unreadable()) return false;
+  for (const std::string& name : PossibleNames(txn.schema(), row)) {
     ASSIGN_OR_RETURN(const std::optional<Block> block, FindBlock(txn, name));
-    if (block) return true;
+    if (!block) continue;
+    // The hash tells one such row from another, and from its repeats.
+    const uint64_t hash = txn.hasher().Key(KeyKind::kContent, {row.unreadable().text()});
+    row.mutable_unreadable()->set_text(absl::StrCat("(withheld row ", absl::Hex(hash), ")"));
+    row.mutable_unreadable()->set_reason(
+        "the row cannot be read, and is not kept since one of its cells is the id of an erased "
+        "entity; mend it at its source");
+    return true;
   }
   return false;
 }

@@ -12,6 +12,9 @@
 
 namespace ingot {
 
+// What stands where an erased entity's name stood.
+inline constexpr absl::string_view kErasedMark = "(erased)";
+
 struct Block {
   EntityNumber entity = 0;  // What references to the name still lead to, in an erased record.
   Nanos time = 0;
@@ -24,12 +27,15 @@ void AddBlock(Transaction& txn, absl::string_view name, const Block& block);
 void LiftBlock(Transaction& txn, absl::string_view name);
 
 // The names that a write may be about: its own, or for an unreadable row with no id, one for each
-// of its cells. `source` is for an entity that has none.
-std::vector<std::string> PossibleNames(const Schema& schema, const v1::Entity& entity,
-                                       absl::string_view source);
+// of its cells. The entity has its source, if that is known.
+std::vector<std::string> PossibleNames(const Schema& schema, const v1::Entity& entity);
 
-// Whether one of those is blocked.
+// Whether its own name is blocked. `source` is for an entity that has none.
 absl::StatusOr<bool> IsBlocked(Transaction& txn, const v1::Entity& entity,
                                absl::string_view source);
+
+// Takes the text from an unreadable row that may be a blocked entity's, and gives whether it did.
+// It may as well be another's, so it still goes to quarantine, where its loss is seen.
+absl::StatusOr<bool> WithholdIfBlocked(Transaction& txn, v1::Entity& row);
 
 }  // namespace ingot

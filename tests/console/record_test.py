@@ -112,8 +112,9 @@ class RecordTest(ConsoleTestCase):
         self.browser.until(lambda: saved.exists() and str(HUGE) in saved.read_text(), "the file")
         self.click("Close")
 
+        self.ingot.run("put", "customer", "erp:B", "email=jim@example.com", exits=[3])
         self.click("Erase")
-        self.see("Entities crm:1 erp:A")
+        self.see("Entities crm:1 erp:A", "may be another person's: 1.")
         self.click("I know that this cannot be undone")
         self.click("Erase for good")
         self.see("1 record ")

@@ -17,8 +17,8 @@ from tests.system.manual import Command, Page, pages, words_of
 from tests.system.stand_ins import Webhook
 
 # The other pages' examples need a checkout, a database, root or an open port.
-RUN = ("README.md", "docs/api.md", "docs/changes.md", "docs/cli.md", "docs/files.md",
-       "docs/http.md", "docs/moving.md", "docs/queries.md", "docs/sinks.md",
+RUN = ("README.md", "docs/api.md", "docs/changes.md", "docs/cli.md", "docs/erasure.md",
+       "docs/files.md", "docs/http.md", "docs/moving.md", "docs/queries.md", "docs/sinks.md",
        "docs/stewardship.md", "docs/tutorial.md")
 
 # What builds or installs, what Debian lacks, and what never ends.

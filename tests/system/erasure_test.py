@@ -44,6 +44,22 @@ class ErasureTest(HubTestCase):
         self.load()
         self.assertEqual(self.links(), ["crm:ann-id", "crm:cyd-id"])
 
+    def test_a_row_that_may_be_anothers_is_never_lost_unseen(self) -> None:
+        row = "dan@example.com,ann-id,dan-id\n"
+        (self.folder / "odd.csv").write_text("email,id\n" + row)
+        load = ("load", "person", "odd.csv", "--source", "crm", "--rejects", "rejects.csv")
+        self.ingot.run(*load, exits=[3])
+        self.assertRegex(self.ingot.run("erase", "person", "crm:ann-id", "--yes").stdout,
+                         "Not erased: .* erase --entry 1")
+        self.assertIn(b"dan@", self.files())
+        self.ingot.run("erase", "person", "--entry", "one", "--yes", exits=[2])
+        [erased] = self.ingot.json("erase", "person", "--entry", "1", "--yes")
+        self.assertEqual((erased["quarantine_entries"], erased["doubtful_entries"]), ([1], []))
+
+        self.assertIn("not kept", self.ingot.run(*load, exits=[3]).stderr)
+        self.assertIn(row, (self.folder / "rejects.csv").read_text())
+        self.assertNotRegex(self.files(), rb"dan@|ann-id")
+
     def test_on_a_terminal_it_asks(self) -> None:
         for answer, status, left in ((b"y\n", 1, 3), (b"yes\n", 0, 2)):
             keyboard, terminal = pty.openpty()

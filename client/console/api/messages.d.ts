@@ -220,6 +220,7 @@ interface Responses {
     records?: { entities?: string[]; merged_records?: string[] }[];
     quarantine_entries?: Int64[];
     former_records?: string[];
+    doubtful_entries?: { number: Int64 }[];
   };
   "ErasureService/GetDossier": { parts?: object[]; next_page_token?: string };
   "FeedService/ListChannels": { channels?: Channel[] };

@@ -57,7 +57,12 @@ export function showDossier(view, { id }) {
 }
 
 /** @param {Responses["ErasureService/Erase"]} erased */
-function erasurePreview({ records = [], quarantine_entries = [], former_records }) {
+function erasurePreview({
+  records = [],
+  quarantine_entries = [],
+  former_records,
+  doubtful_entries,
+}) {
   const merged = records.flatMap(({ merged_records = [] }) => merged_records);
   return [
     table(
@@ -79,6 +84,11 @@ function erasurePreview({ records = [], quarantine_entries = [], former_records 
       notice(
         "",
         `Its entities are also taken out of the history of ${counted(former_records.length, "other record")}.`,
+      ),
+    doubtful_entries &&
+      notice(
+        "warn",
+        `These quarantine entries stay, as they may be another person's: ${doubtful_entries.map(({ number }) => number).join(", ")}. If not, erase them with the command "ingot erase".`,
       ),
   ];
 }

@@ -50,8 +50,11 @@ TEST_F(ErasureTest, ABadRefErasesNothing) {
   EXPECT_THAT(Erase("crm:", "allow_missing: true").status(), Is("INVALID_ARGUMENT"));
   EXPECT_THAT(CALL(Erase, "").status(), Is("INVALID_ARGUMENT", "10000"));
   EXPECT_EQ(Groups(), "crm:jim-id");
-  EXPECT_THAT(Erase("crm:later", "allow_missing: true")->other_entities(),
-              ElementsAre("crm:later"));
+  EXPECT_THAT(Erase("cmr:jim-id", "allow_missing: true").status(), Is("NOT_FOUND", "cmr:"));
+  EXPECT_THAT(Erase("crm:jim-id", "quarantine_entries: 1").status(), Is("NOT_FOUND", "entry 1"));
+  const v1::EraseResponse erased = *Erase("crm:later", "allow_missing: true");
+  EXPECT_THAT(erased.missing_entities(), ElementsAre("crm:later"));
+  EXPECT_THAT(erased.other_entities(), IsEmpty());
   EXPECT_EQ(Load({"{'id': 'crm:later', 'name': 'x'}"}), "SKIPPED");
   ExpectSound();
 }
@@ -62,9 +65,16 @@ TEST_F(ErasureTest, ABlockKeepsEveryKindOfWriteOutUntilItIsLifted) {
   v1::IncorporateRequest reload = Batch(
       {kJim, "{'id': 'crm:jim-id', 'email': 'Hale'}", "{'id': 'crm:jim-id', '_op': 'DELETE'}"},
       "request_id: 'tonight' source: 'crm'");
-  reload.add_entities()->mutable_unreadable()->set_text("jim-id,\"Jim Hale");
+  for (const char* id : {"jim-id", "", ""}) {
+    v1::Entity& row = *reload.add_entities();
+    row.set_id(id);
+    row.mutable_unreadable()->set_text("jim-id,\"Jim Hale");
+    row.mutable_unreadable()->set_reason("a quote is open before Jim Hale");
+  }
   const v1::IncorporateResponse response = *Send<v1::IncorporateResponse>(reload);
-  EXPECT_EQ(Outcomes(response), "SKIPPED SKIPPED SKIPPED SKIPPED");
+  EXPECT_EQ(Outcomes(response), "SKIPPED SKIPPED SKIPPED SKIPPED PARSE_FAILURE PARSE_FAILURE");
+  EXPECT_THAT(response.results(4).problem().message(), HasSubstr("not kept"));
+  EXPECT_THAT(Quarantine(), SizeIs(1));
   EXPECT_THAT(response.results(0).notice(), HasSubstr("erased"));
   EXPECT_THAT(CALL(Rekey, "ref: 'crm:ann-id' new_id: 'jim-id'").status(),
               Is("FAILED_PRECONDITION", "erased"));
@@ -85,6 +95,70 @@ TEST_F(ErasureTest, AnIdThatAnotherEntityHasTakenOverStaysWithIt) {
   EXPECT_THAT(EraseAllOf("crm:2", {"Hale"}).records(0).entities(), ElementsAre("crm:2"));
   EXPECT_EQ(History("crm:1").front().by(), "crm:1");
   EXPECT_EQ(Load({"{'id': 'crm:1', 'name': 'Anna'}"}), "UPDATED");
+}
+
+TEST_F(ErasureTest, ANewcomerInQuarantineKeepsTheIdThatItHasTakenOver) {
+  Load({"{'id': 'crm:1', 'name': 'Jim Hale'}"});
+  *CALL(Rekey, "ref: 'crm:1' new_id: '2'");
+  Load({"{'id': 'crm:1', 'name': 'Ann', 'email': 'bad'}"});
+  const v1::EraseResponse erased = EraseAllOf("crm:2", {"Hale"});
+  ASSERT_THAT(erased.doubtful_entries(), SizeIs(1));
+  EXPECT_EQ(erased.doubtful_entries(0).entity(), "crm:1");
+  EXPECT_THAT(Quarantine(), SizeIs(1));
+  EXPECT_EQ(Load({"{'id': 'crm:1', 'name': 'Ann'}"}), "CREATED");
+}
+
+TEST_F(ErasureTest, OthersNamesThatHoldTheErasedOneStayWhole) {
+  Apply("{domain: near, sources: [crm, old_crm], fields: {name: text}}");
+  for (const char* name : {"crm:1", "crm:1-2", "crm:1é", "old_crm:1"}) {
+    Load({absl::StrCat("{'id': '", name, "', 'name': 'x'}")});
+  }
+  *Edit("crm:1-2", "{'name': 'y'}",
+        "decision {reason: 'crm:1-2 crm:1é old_crm:1 crm:12 crm:1-related 见crm:1的 crm:1.'}");
+  *Erase("crm:1");
+  EXPECT_EQ(History("crm:1-2").back().reason(),
+            "crm:1-2 crm:1é old_crm:1 crm:12 (erased)-related 见(erased)的 (erased).");
+}
+
+TEST_F(ErasureTest, TheSameNameInAnotherDomainIsAnotherEntity) {
+  Load({"{'id': 'crm:1', 'name': 'Jim Hale'}"});
+  Apply(R"({domain: order, sources: {crm: {one_per_record: true}},
+            fields: {code: code, buyer: {type: reference, to: person}},
+            match: {rules: [{exact: [code]}]}})");
+  Load({"{'id': 'crm:1', 'code': 'A'}", "{'id': 'crm:2', 'code': 'A'}"});
+  domain_ = "person";
+  *Erase("crm:1");
+  domain_ = "order";
+  EXPECT_THAT(Quarantine().at(0).problem().message(), HasSubstr("the record of crm:1"));
+}
+
+TEST_F(ErasureTest, OnlyTheMergesOfItsTimeLoseTheirReasons) {
+  Load({kAnn, kJim, "{'id': 'erp:2', 'name': 'b'}", "{'id': 'shop:3', 'name': 'c'}"});
+  *Merge("crm:ann-id", "crm:jim-id");
+  *Merge("crm:ann-id", "erp:2", "decision {reason: 'all are Hale'}");
+  *CALL(Unlink, "ref: 'crm:jim-id'");
+  *Merge("crm:ann-id", "shop:3", "decision {reason: 'by passport'}");
+  EraseAllOf("crm:jim-id", {"Hale"});
+  EXPECT_THAT(CALL(Explain, "ref: 'crm:ann-id'")->DebugString(), HasSubstr("by passport"));
+}
+
+TEST_F(ErasureTest, ALateDeadLetterCannotBringItsValuesBack) {
+  *CALL(CreateChannel, "channel: 'all'");
+  Load({kAnn, "{'id': 'erp:jim', 'name': 'Jim Hale', 'email': 'ann@x.org'}"});
+  const int64_t quoted = Feed().back().sequence();
+  *CALL(Unlink, "ref: 'erp:jim'");
+  *Erase("erp:jim");
+  const auto give_up = [&](int64_t sequence, const std::string& reason) {
+    *CALL(AcknowledgeEvents, "channel: 'all' sequence: ", sequence,
+          " dead_letters {sequence: ", sequence, " reason: '", reason, "'}");
+  };
+  give_up(quoted, "no Hale here");
+  Load({"{'id': 'crm:ann-id', 'name': 'Anna'}"});
+  give_up(Feed().back().sequence(), "no Anna here");
+  const v1::ListDeadLettersResponse listed = *CALL(ListDeadLetters, "channel: 'all'");
+  ASSERT_THAT(listed.dead_letters(), SizeIs(2));
+  EXPECT_EQ(listed.dead_letters(0).reason(), "(erased)");
+  EXPECT_EQ(listed.dead_letters(1).reason(), "no Anna here");
 }
 
 TEST_F(ErasureTest, ARecordThatTheEntityLeftKeepsOnlyItsOwnPast) {
@@ -132,10 +206,23 @@ TEST_F(ErasureTest, QuarantineReviewsAndAnswersLoseIt) {
   const std::string outcomes = Outcomes(*Send<v1::IncorporateResponse>(batch));
   EXPECT_THAT(Reviews(), SizeIs(1));
 
-  const v1::EraseResponse erased =
-      EraseAllOf("crm:jim-id", {"jim-id", "jim@x", "jim-day", "twin-id", "jim-row"});
-  EXPECT_THAT(erased.other_entities(), ElementsAre("crm:twin-id"));
-  EXPECT_THAT(erased.quarantine_entries(), ElementsAre(1, 2, 4));
+  EXPECT_THAT(CALL(GetDossier, "ref: 'crm:jim-id'")->DebugString(), Not(HasSubstr("twin-id")));
+
+  // What only looks like the erased stays, until it is named.
+  const v1::EraseResponse erased = EraseAllOf("crm:jim-id", {"crm:jim-id", "jim-day"});
+  EXPECT_THAT(erased.quarantine_entries(), ElementsAre(1));
+  Lines doubtful;
+  for (const v1::DoubtfulEntry& entry : erased.doubtful_entries()) {
+    doubtful.push_back(absl::StrCat(entry.number(), " ", entry.entity()));
+  }
+  EXPECT_THAT(doubtful, ElementsAre("2 crm:twin-id", "4 "));
+  EXPECT_THAT(Quarantine(), SizeIs(4));
+  EXPECT_THAT(CALL(Unblock, "entities: 'crm:twin-id' dry_run: true")->lifted(), IsEmpty());
+  EXPECT_THAT(EraseAllOf("crm:twin-id", {"twin-id", "jim@x"}).other_entities(),
+              ElementsAre("crm:twin-id"));
+  EXPECT_THAT(Erase("crm:jim-id")->doubtful_entries(), SizeIs(1));
+  EXPECT_THAT(CALL(Erase, "quarantine_entries: 4")->quarantine_entries(), ElementsAre(4));
+  EXPECT_THAT(InFiles({"jim-id", "jim-row"}), IsEmpty());
   EXPECT_THAT(Reviews(), IsEmpty());
   EXPECT_EQ(Outcomes(*Send<v1::IncorporateResponse>(batch)), outcomes);
   EXPECT_EQ(Groups(), "erp:2");
