@@ -40,6 +40,8 @@ absl::StatusOr<v1::QueryRecordsResponse> Ask(v1::QueryRecordsRequest request) {
   static auto* const cache = new QueryCache();
   v1::QueryRecordsResponse response;
   const absl::Status status = QueryRecords(PeopleHub(), *cache, request, response);
+  // Its records are already encoded, and show only once it has been sent.
+  Require(response.ParseFromString(response.SerializeAsString()), "a page can be sent");
   if (status.ok()) return response;
   if (!absl::IsInvalidArgument(status) && !absl::IsNotFound(status)) Fail(status.ToString());
   RequireClear(status);
