@@ -16,7 +16,7 @@ if(INGOT_SANITIZER STREQUAL "address")
 elseif(INGOT_SANITIZER STREQUAL "thread")
   add_compile_options(-fsanitize=thread)
   add_link_options(-fsanitize=thread "LINKER:--export-dynamic-symbol=_ZN4absl*Deadline*")
-  add_library(ingot_tsan STATIC tests/sanitizers/tsan.cc)
+  add_library(ingot_tsan STATIC tests/sanitizers/tsan.cc tests/sanitizers/tsan_grpc.cc)
   link_libraries("$<LINK_LIBRARY:WHOLE_ARCHIVE,ingot_tsan>")  # Into every program from here on.
 else()
   message(FATAL_ERROR "INGOT_SANITIZER is `address` or `thread`, not `${INGOT_SANITIZER}`")
