@@ -28,6 +28,8 @@ constexpr size_t kEntriesPerPrune = 100'000;  // That one commit passes over.
 // A purge copies the whole domain, so the hub's own pruning asks for one seldom.
 constexpr int kRoundsPerPurge = 24;
 
+Authorship Pruned() { return {Action::kPrune, "the hub"}; }
+
 // Drops the versions before `entry`, which then states the whole record.
 absl::Status MakeFirst(LogEntry entry, LogReader& log, LogEditor& editor) {
   ASSIGN_OR_RETURN(const Golden golden, log.Rebuild(entry));
@@ -38,7 +40,7 @@ absl::Status MakeFirst(LogEntry entry, LogReader& log, LogEditor& editor) {
   }
   entry.previous = entry.leap = 0;
   entry.before = entry.after;
-  entry.authorship = {Action::kPrune};
+  entry.authorship = Pruned();
   entry.diff = Compare({}, golden, {});
   entry.image.reset();
   editor.Replace(entry);
@@ -140,8 +142,10 @@ class Pruning {
       txn.Shelve();
     }
     response_.set_ended_records(response_.ended_records() + std::ssize(chosen.records));
-    if (!txn.is_scratch() && !chosen.records.empty()) {
-      Erasure erasure{.number = txn.sequence(), .authorship = {Action::kPrune}};
+    if (txn.is_scratch()) {
+      would_go_.insert(chosen.records.begin(), chosen.records.end());
+    } else if (!chosen.records.empty()) {
+      Erasure erasure{.number = txn.sequence(), .authorship = Pruned()};
       ASSIGN_OR_RETURN(erasure.footprint, FootprintOf(txn, std::move(chosen)));
       RETURN_IF_ERROR(Remove(txn, erasure));
     }
@@ -160,7 +164,7 @@ class Pruning {
       if (!IsPast(entry.time, keep_.history_days())) return false;
       head.pruned_through = entry.sequence;
       head.pruned_time = entry.time;
-      if (entry.previous != 0) {
+      if (entry.previous != 0 && !would_go_.contains(entry.record)) {
         latest[entry.record] = entry;
         ++versions;
       }
@@ -192,6 +196,7 @@ class Pruning {
   Nanos now_ = 0;
   uint64_t next_entry_ = 0;
   std::vector<std::pair<RecordNumber, int64_t>> ended_;  // With the version that was found.
+  std::set<RecordNumber> would_go_;  // In a dry run, whose log still has their versions.
 };
 
 bool RemovedAny(const v1::PruneResponse& pruned) {

@@ -35,6 +35,19 @@ TEST_F(PruningTest, NothingIsPrunedUnlessTheModelSaysSo) {
   EXPECT_THAT(Apply(kPeople).differences(), ElementsAre("keep history for ever"));
 }
 
+TEST_F(PruningTest, ADryRunCountsWhatThenGoes) {
+  Keep("history_days: 30, ended_days: 30");
+  Rename(1, 3);
+  Load({"{'id': 'crm:2', 'name': 'leaver'}", "{'id': 'crm:2', '_op': 'DELETE'}"});
+  Advance(absl::Hours(24 * 31));
+  for (const char* options : {"dry_run: true", ""}) {
+    const v1::PruneResponse pruned = *CALL(Prune, options);
+    EXPECT_EQ(pruned.versions(), 2);
+    EXPECT_EQ(pruned.ended_records(), 1);
+  }
+  EXPECT_EQ(History("crm:1").front().by(), "the hub");
+}
+
 TEST_F(PruningTest, TheHistoryThatRemainsReadsAsBefore) {
   Keep("history_days: 30");
   Load({"{'id': 'crm:2', 'name': 'steady'}"});
