@@ -43,7 +43,7 @@ class CommandsTest : public ProgramTest {
 
   // Returns the option that reaches the new server.
   std::string Serve() {
-    server_.emplace(folder_, "serve", "serve --listen 127.0.0.1:0 --http off");
+    server_.emplace(folder_, "serve", "serve --log-level error --listen 127.0.0.1:0 --http off");
     const std::string said = AwaitLine(folder_, "serve.err");
     EXPECT_THAT(said, ContainsRegex("^Serving gRPC on 127.0.0.1:[0-9]+, data in ingot-data"));
     const size_t start = said.find("127.");

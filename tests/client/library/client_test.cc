@@ -36,8 +36,9 @@ class LibraryTest : public cli::ProgramTest {
 
   void Serve() {
     folder_.Write("serve.out", "");
-    server_.emplace(folder_, "serve",
-                    "--data data serve --http off --listen " + address_ + " 2>&1");
+    server_.emplace(
+        folder_, "serve",
+        "--data data serve --log-level error --http off --listen " + address_ + " 2>&1");
     const std::string said = cli::AwaitLine(folder_, "serve.out");
     const size_t start = said.find("127.0.0.1:");
     ASSERT_NE(start, std::string::npos) << said;
