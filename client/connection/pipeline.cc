@@ -6,7 +6,8 @@
 namespace ingot::client {
 
 absl::Status Pipeline::Exchange(size_t most_unanswered, Take take) {
-  while (!unanswered_.empty()) {
+  // A stream that ends while it is idle is news too.
+  while (!unanswered_.empty() || (stream_ != nullptr && stream_->Ready())) {
     google::protobuf::Arena arena;
     auto& answer = *google::protobuf::Arena::CreateMessage<v1::IncorporateStreamResponse>(&arena);
     absl::StatusOr<bool> answered = false;
@@ -38,12 +39,14 @@ void Pipeline::Close() {
 // False if no answer has come and there is no need to wait.
 absl::StatusOr<bool> Pipeline::Step(const Connection& hub, size_t most_unanswered,
                                     v1::IncorporateStreamResponse& answer) {
+  if (stream_ == nullptr && unanswered_.empty()) return false;
   if (stream_ == nullptr) stream_ = hub.Open<v1::IncorporateStreamRequest>();
   bool open = true;  // If it is not, Receive gives the last answers and then the reason.
   while (sent_ < unanswered_.size()) open = stream_->Send(unanswered_[sent_++]);
   if (open && unanswered_.size() <= most_unanswered && !stream_->Ready()) return false;
   ASSIGN_OR_RETURN(const bool received, stream_->Receive(answer));
   if (!received) return absl::UnavailableError("the hub ended the load early");
+  if (unanswered_.empty()) return AnswerDoesNotFit();
   return true;
 }
 
