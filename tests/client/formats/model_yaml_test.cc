@@ -110,7 +110,7 @@ TEST(ModelYamlTest, ErrorsNameTheirLine) {
       {"fields:\n  a: string", R"(line 2: unknown type "string"; the choices are text, code)"},
       {"fields:\n  a:\n  b: text", R"(line 2: "a" needs a type)"},
       {"fields:\n  a: {type: text, items: text}", "line 2: a field has only one of"},
-      {"fields:\n  a: &a {group: {b: *a}}", "line 2: a member holds a single value"},
+      {"fields:\n  a: {group: {b: {group: {c: text}}}}", "line 2: a member holds a single value"},
       {"fields: &f {<<: *f}", "line 1: this alias is within its own anchor"},
       {"domain: a\nopen: maybe", "line 2: open must be true or false"},
       {"match:\n  rules:\n  - similar: [{field: a}]", "line 3: give one of jaro_winkler"},
