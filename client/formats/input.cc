@@ -115,6 +115,9 @@ absl::Status Input::Append(absl::string_view bytes) {
   } else if (!decoder_->Append(bytes, text_)) {
     return ErrorAt(name_, line_ + std::count(text_.begin(), text_.end(), '\n'),
                    "the text is not in the encoding that --encoding names");
+  } else if (position_ == std::ssize(bytes) && absl::StartsWith(bytes, kByteOrderMark) &&
+             !absl::StartsWith(text_, kByteOrderMark)) {
+    return ErrorAt(name_, 1, "its first bytes say that it is UTF-8, which --encoding contradicts");
   }
   return absl::OkStatus();
 }
