@@ -1,11 +1,39 @@
-# A script that writes the console's files as C++: -DROOT=folder -DFILES=a,b -DOUT=file.cc
-string(REPLACE "," ";" files ${FILES})
-foreach(file ${files})
-  file(SIZE ${ROOT}/${file} size)
-  file(READ ${ROOT}/${file} bytes HEX)
+# A script that writes the console as C++: -DROOT=folder -DFILES=a;b -DSHEETS=c;d -DOUT=file.cc
+# All but the page get a path that starts with a hash of them all, so a browser may keep them.
+cmake_policy(VERSION 3.25)
+
+function(embed path text)
+  string(LENGTH "${text}" size)
+  string(HEX "${text}" bytes)
   string(REGEX REPLACE ".." "\\\\x\\0" bytes "${bytes}")
-  string(APPEND rows "      {\"${file}\", {\"${bytes}\", ${size}}},\n")
+  set(rows "${rows}      {\"${path}\", {\"${bytes}\", ${size}}},\n" PARENT_SCOPE)
+endfunction()
+
+foreach(file ${FILES} ${SHEETS})
+  file(SHA256 ${ROOT}/${file} hash)
+  string(SHA256 version "${version} ${file} ${hash}")
 endforeach()
+string(SUBSTRING ${version} 0 12 version)
+
+foreach(sheet ${SHEETS})
+  file(READ ${ROOT}/${sheet} text)
+  string(APPEND styles "${text}")
+endforeach()
+embed(${version}/styles/all.css "${styles}")
+
+foreach(file ${FILES})
+  file(READ ${ROOT}/${file} text)
+  embed(${version}/${file} "${text}")
+  if(file MATCHES "\\.js$")
+    list(APPEND preloads "<link rel=\"modulepreload\" href=\"console/${version}/${file}\">")
+  endif()
+endforeach()
+list(JOIN preloads "\n    " preloads)
+
+file(READ ${ROOT}/index.html page)
+string(CONFIGURE "${page}" page @ONLY)
+embed(index.html "${page}")
+
 file(WRITE ${OUT} "#include \"client/console/assets.h\"
 
 absl::Span<const ingot::console::Asset> ingot::console::Assets() {

@@ -1,70 +1,16 @@
 #include "client/cli/file_options.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "base/status_macros.h"
-#include "base/text.h"
-#include "client/formats/characters.h"
+#include "client/formats/option_words.h"
 
 namespace ingot::cli {
-namespace {
-
-using formats::Convention;
-using Conventions = std::map<std::string, Convention>;
-
-Conventions DateOrders() {
-  return {{"dmy", Convention::kDayFirst}, {"mdy", Convention::kMonthFirst}};
-}
-
-Conventions DecimalMarks() {
-  return {{"point", Convention::kDecimalPoint}, {"comma", Convention::kDecimalComma}};
-}
-
-std::string ColumnKey(absl::string_view name) { return LooseName(formats::Trim(name)); }
-
-// COLUMN=VALUE as its two parts. With no `=` the column is empty.
-std::pair<std::string, std::string> SplitColumn(absl::string_view word) {
-  const size_t equals = word.rfind('=');
-  if (equals == absl::string_view::npos) return {"", std::string(word)};
-  return {ColumnKey(word.substr(0, equals)), std::string(formats::Trim(word.substr(equals + 1)))};
-}
-
-absl::StatusOr<Conventions> ParseConventions(const Arguments& args, const std::string& option,
-                                             const Conventions& choices) {
-  Conventions by_column;
-  for (const std::string& word : args.All(option)) {
-    const auto [column, choice] = SplitColumn(word);
-    const auto found = choices.find(LooseName(choice));
-    if (found == choices.end()) {
-      return UsageError(absl::StrCat(option, " takes ", choices.begin()->first, " or ",
-                                     choices.rbegin()->first, ", not ", formats::Quoted(choice)));
-    }
-    by_column[column] = found->second;
-  }
-  return by_column;
-}
-
-absl::StatusOr<std::map<std::string, std::string>> ParseTargets(const Arguments& args) {
-  std::map<std::string, std::string> targets;
-  for (const std::string& column : args.All("--ignore")) targets[ColumnKey(column)] = "";
-  for (const std::string& word : args.All("--map")) {
-    const auto [column, field] = SplitColumn(word);
-    if (column.empty() || field.empty()) {
-      return UsageError(absl::StrCat("--map takes COLUMN=FIELD, not ", formats::Quoted(word)));
-    }
-    if (!targets.emplace(column, field).second) {
-      return UsageError(
-          absl::StrCat("--map and --ignore name ", formats::Quoted(column), " twice"));
-    }
-  }
-  return targets;
-}
-
-}  // namespace
 
 std::vector<Option> WithFileOptions(std::vector<Option> options) {
   options.insert(
@@ -91,7 +37,15 @@ absl::Status CheckPaths(const std::vector<std::string>& paths) {
 }
 
 absl::StatusOr<formats::ReadOptions> ParseFileOptions(const Arguments& args) {
-  formats::ReadOptions options;
+  formats::OptionWords words = {.id = args.Get("--id", "id"),
+                                .ignore = args.All("--ignore"),
+                                .map = args.All("--map"),
+                                .dates = args.All("--dates"),
+                                .decimal = args.All("--decimal")};
+  if (args.Has("--timezone")) words.timezone = args.Get("--timezone");
+  absl::StatusOr<formats::ReadOptions> parsed = formats::ParseOptionWords(words);
+  if (!parsed.ok()) return UsageError(parsed.status().message());
+  formats::ReadOptions options = *std::move(parsed);
   if (const std::string format = args.Get("--format"); !format.empty()) {
     options.format = format == "xml"              ? formats::Format::kXml
                      : format.starts_with("json") ? formats::Format::kJson
@@ -100,16 +54,7 @@ absl::StatusOr<formats::ReadOptions> ParseFileOptions(const Arguments& args) {
   options.encoding = args.Get("--encoding");
   ASSIGN_OR_RETURN(options.header_line, args.Integer("--header-line", 0));
   options.multiline = args.Has("--multiline");
-  options.id_column = ColumnKey(args.Get("--id", "id"));
   options.blank_clears = args.Get("--blank") == "clear";
-  ASSIGN_OR_RETURN(options.targets, ParseTargets(args));
-  ASSIGN_OR_RETURN(options.dates, ParseConventions(args, "--dates", DateOrders()));
-  ASSIGN_OR_RETURN(options.decimals, ParseConventions(args, "--decimal", DecimalMarks()));
-  if (args.Has("--timezone") &&
-      !absl::LoadTimeZone(args.Get("--timezone"), &options.zone.emplace())) {
-    return UsageError(absl::StrCat("--timezone ", formats::Quoted(args.Get("--timezone")),
-                                   " is unknown; try a name such as UTC or Europe/Berlin"));
-  }
   return options;
 }
 
@@ -136,15 +81,9 @@ std::string RepeatSpellingOptions(const Arguments& args) {
          (args.Has("--multiline") ? " --multiline" : "");
 }
 
-std::string ConventionOption(const std::string& column, Convention convention) {
-  for (const auto& [option, choices] :
-       {std::pair("--dates", DateOrders()), std::pair("--decimal", DecimalMarks())}) {
-    for (const auto& [word, each] : choices) {
-      if (each == convention)
-        return absl::StrCat(" ", option, " ", ShellWord(absl::StrCat(column, "=", word)));
-    }
-  }
-  return "";
+std::string ConventionOption(const std::string& column, formats::Convention convention) {
+  const auto [option, word] = formats::WordsFor(convention);
+  return absl::StrCat(" ", option, " ", ShellWord(absl::StrCat(column, "=", word)));
 }
 
 }  // namespace ingot::cli

@@ -7,7 +7,7 @@
 namespace ingot::console {
 
 struct Asset {
-  absl::string_view path;  // From this folder.
+  absl::string_view path;  // index.html, or VERSION/FOLDER/FILE, whose bytes never change.
   absl::string_view bytes;
 };
 

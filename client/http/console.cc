@@ -3,6 +3,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "base/status_macros.h"
 #include "client/console/assets.h"
 #include "client/http/conditions.h"
 #include "client/http/handlers.h"
@@ -45,7 +46,11 @@ absl::StatusOr<Response> GetConsole(const Call& call) {
 }
 
 absl::StatusOr<Response> GetConsoleFile(const Call& call) {
-  return AssetResponse(call.request, absl::StrCat(call.Get("folder"), "/", call.Get("file")));
+  const std::string path =
+      absl::StrCat(call.Get("version"), "/", call.Get("folder"), "/", call.Get("file"));
+  ASSIGN_OR_RETURN(Response response, AssetResponse(call.request, path));
+  response.headers["Cache-Control"] = "max-age=31536000, immutable";
+  return response;
 }
 
 }  // namespace ingot::http

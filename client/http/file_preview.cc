@@ -12,7 +12,6 @@
 #include "client/http/handlers.h"
 #include "client/http/proto_json.h"
 #include "client/http/upload.h"
-#include "ingot/v1/hub_service.pb.h"
 
 namespace ingot::http {
 namespace {
@@ -26,6 +25,15 @@ struct Findings {
   v1::DedupeSummary summary;
   std::vector<std::vector<int64_t>> groups;  // The rows of each record, counted from 0.
 };
+
+// A call with no rows, so that no file is parsed for a caller whom the hub would refuse.
+absl::Status CheckMayDedupe(const client::Connection& hub) {
+  const auto stream = hub.Open<v1::DedupeRequest>();
+  if (stream->Send(v1::DedupeRequest())) stream->CloseSend();
+  const absl::Status status =
+      stream->ForEach<v1::DedupeResponse>([](const auto&) { return absl::OkStatus(); });
+  return absl::IsInvalidArgument(status) ? absl::OkStatus() : status;
+}
 
 absl::StatusOr<Findings> FindDuplicates(const client::Connection& hub, RowFiles& rows) {
   v1::DedupeRequest request;
@@ -79,8 +87,7 @@ absl::StatusOr<std::string> SampleJson(const RowFiles::File& file, const Finding
 }  // namespace
 
 absl::StatusOr<Response> PreviewFile(const Call& call) {
-  // The hub turns a stranger away before the file is parsed.
-  RETURN_IF_ERROR(call.hub.Call<v1::ListModelsResponse>(v1::ListModelsRequest()).status());
+  RETURN_IF_ERROR(CheckMayDedupe(call.hub));
   ASSIGN_OR_RETURN(const auto settings, call.Read<v1::Rows>());
   ASSIGN_OR_RETURN(Upload upload, OpenUpload(call));
   std::vector<std::string> notes;

@@ -36,7 +36,10 @@ Request HeadOf(const httplib::Request& from) {
 
 void Deliver(Response response, httplib::Response& to) {
   to.status = response.status;
-  for (const auto& [name, value] : response.headers) to.set_header(name, value);
+  for (const auto& [name, value] : response.headers) {
+    to.headers.erase(name);  // A default.
+    to.set_header(name, value);
+  }
   if (response.stream) {
     auto provide = [stream = std::move(response.stream)](size_t, httplib::DataSink& sink) {
       // An empty chunk would end the body.

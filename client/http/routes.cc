@@ -58,12 +58,19 @@ Route OneWrite(const std::string& method, std::string name, std::string summary)
 // `route` with what every upload of a file has.
 Route OneFile(Route route) {
   route.method = "POST";
-  route.parameters.insert(route.parameters.end(),
-                          {{"name", "string", "The file's name, whose extension tells its format"},
-                           {"source", "string", "The source of rows that name none"},
-                           {"id", "string", "The column that holds the source's ids"},
-                           {"ignore", "string", "Columns to leave out, with commas between them"},
-                           {"encoding", "string", "Such as windows-1252; UTF-8 by default"}});
+  route.parameters.insert(
+      route.parameters.end(),
+      {{"name", "string", "The file's name, whose extension tells its format"},
+       {"source", "string", "The source of rows that name none"},
+       {"id", "string", "The column that holds the source's ids"},
+       {"ignore", "string", "Columns to leave out, with commas between them"},
+       {"map", "string", "COLUMN=FIELD, with commas between several"},
+       {"dates", "string", "[COLUMN=]dmy or mdy, with commas between several"},
+       {"decimal", "string", "[COLUMN=]point or comma, with commas between several"},
+       {"timezone", "string", "The zone of CSV times that have none"},
+       {"header_line", "integer", "The line of a CSV file's header; 0 for none"},
+       {"multiline", "boolean", "A quoted cell may hold lines that look like rows"},
+       {"encoding", "string", "Such as windows-1252; UTF-8 by default"}});
   route.body_types = {"application/octet-stream"};
   return route;
 }
@@ -169,7 +176,7 @@ std::vector<Route> ConsoleRoutes() {
        .answers = {{200, "Its page", "Text", "text/html"}, current},
        .handle = GetConsole},
       {.method = "GET",
-       .path = "/console/{folder}/{file}",
+       .path = "/console/{version}/{folder}/{file}",
        .name = "getConsoleFile",
        .summary = "Get a script, a style sheet or an image of the console",
        .answers = {{200, "The file", "Text", "*/*"}, current},

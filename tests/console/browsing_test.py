@@ -50,6 +50,34 @@ class BrowsingTest(ConsoleTestCase):
         self.fill("Search", "pers 17" + Keys.ENTER)
         self.see("No record matches")
 
+    def test_the_keyboard_keeps_its_place_in_a_list(self) -> None:
+        browser = self.browser
+        self.open("customer/records?source=crm")
+        self.see("40 records")
+        browser.script("document.querySelector('.pager a[href]').focus()")
+        browser.press(Keys.ENTER)
+        self.see("Person 39", "40 records")
+        self.click("Person 38")
+        self.see("Golden record")
+        self.assertEqual(browser.script("return document.querySelector('.back').hash")
+                         .split("&")[0], "#/customer/records?source=crm")
+        browser.driver.back()
+        self.see("Person 39")
+        self.assertEqual(browser.focused(), "Person 38")
+        browser.script("document.querySelector('thead a').focus()")
+        browser.press(Keys.ENTER)
+        self.see("Person 00")
+        self.assertEqual(browser.focused(), "name")
+
+    def test_a_second_visit_fetches_none_of_the_files(self) -> None:
+        fetched = """return performance.getEntriesByType("resource")
+            .filter((each) => /[.](js|css)$/.test(each.name) && each.transferSize > 0).length"""
+        for is_first in (True, False):
+            self.browser.open("about:blank")
+            self.open()
+            self.see("Golden records")
+            self.assertEqual(self.browser.script(fetched) > 0, is_first)
+
     def test_a_bad_address_says_what_is_wrong(self) -> None:
         self.refusals = {400, 404}
         for address, text in (("customer/records?filter=points%3Eold", "takes a whole number"),

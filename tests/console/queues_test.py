@@ -37,6 +37,14 @@ class ReviewTest(ConsoleTestCase):
         self.see("That was the last one")
         self.assertEqual([review["review"] for review in self.waiting("review")], [1])
 
+    def test_the_last_decision_does_not_outlive_an_erasure(self) -> None:
+        self.browser.press("m")
+        self.see("Merged Bo Ray and Bo Rey")
+        self.open("customer/records/crm%3A1")
+        for name in ("Erase", "I know that this cannot be undone", "Erase for good", "Review"):
+            self.click(name)
+        self.assertNotIn("Bo R", self.see("Review 2,"))
+
     def test_a_pair_that_changed_is_shown_again(self) -> None:
         self.refusals = {409}
         self.put({"id": "crm:2", "email": "bo@example.com"})
@@ -77,7 +85,7 @@ class QuarantineTest(ConsoleTestCase):
 
         self.see("It matches")
         self.click("Create a record")
-        self.see("would be created")
+        self.see("erp:B would be created")
         self.click("Create a record")
         self.see("Quarantine is empty")
         self.assertEqual([record["_links"] for record in self.ingot.json("export", "customer")],

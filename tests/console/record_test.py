@@ -107,14 +107,14 @@ class RecordTest(ConsoleTestCase):
             "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.folder)})
         saved = self.folder / f"{self.get('crm:1')['id']}.json"
         self.click("Dossier")
-        self.see("Entity 2", "Change 3")
+        self.see("holds on Jim Hale", "Entities 2", "Versions 3")
         self.click("Save as JSON")
         self.browser.until(lambda: saved.exists() and str(HUGE) in saved.read_text(), "the file")
         self.click("Close")
 
         self.ingot.run("put", "customer", "erp:B", "email=jim@example.com", exits=[3])
         self.click("Erase")
-        self.see("Entities crm:1 erp:A", "may be another person's: 1.")
+        self.see("Jim Hale goes for good", "Entities crm:1 erp:A", "may be another person's: 1.")
         self.click("I know that this cannot be undone")
         self.click("Erase for good")
         self.see("1 record ")

@@ -21,13 +21,18 @@ T = TypeVar("T")
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-dev-shm-usage",
-         "--lang=en-US", "--window-size=1360,900"]
+         "--lang=en-US", "--window-size=1360,900", "--force-prefers-reduced-motion"]
+
+# A page hears of a new address a moment after the click, and until then it looks settled.
+WATCH_ADDRESS = """
+  navigation.addEventListener("navigate", (event) => (window.leaving ||= event.hashChange));
+  addEventListener("hashchange", () => (window.leaving = false));
+"""
 
 # Gives `scope`: the open dialog or else the page, once nothing in it is still being filled.
 SETTLED = """
-  if (!document.querySelector("h1, .state, .notice") || document.querySelector("[aria-busy]")) {
-    return null;
-  }
+  if (window.leaving || document.querySelector("[aria-busy]")) return null;
+  if (!document.querySelector("h1, .state, .notice")) return null;
   const scope = document.querySelector("dialog[open]") ?? document.body;
 """
 
@@ -56,6 +61,9 @@ class Browser:
     def script(self, source: str, *arguments: object) -> Any:
         run: Callable[..., Any] = self.driver.execute_script
         return run(source, *arguments)
+
+    def run_in_each_page(self, source: str) -> None:
+        self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": source})
 
     def until(self, attempt: Callable[[], T | None], what: str) -> T:
         wait = WebDriverWait(self.driver, PATIENCE_SECONDS / 2, 0.03,
@@ -96,9 +104,15 @@ class Browser:
         self._use("a[href], button, input[type=checkbox]", name, WebElement.click)
 
     def fill(self, name: str, text: str) -> None:
-        """Types over what an input holds."""
-        keys = (Keys.CONTROL, "a", Keys.NULL, Keys.BACKSPACE, text)
-        self._use("input, textarea", name, lambda element: element.send_keys(*keys))
+        """Pastes over what an input holds, which is far cheaper than typing. An Enter at the end
+        is pressed."""
+        def paste(element: WebElement) -> None:
+            self.script("arguments[0].focus(); arguments[0].select()", element)
+            self.driver.execute_cdp_cmd("Input.insertText", {"text": text.removesuffix(Keys.ENTER)})
+            if text.endswith(Keys.ENTER):
+                element.send_keys(Keys.ENTER)
+
+        self._use("input, textarea", name, paste)
 
     def set(self, name: str, value: str) -> None:
         """Chooses from a list or a date picker."""
@@ -116,6 +130,11 @@ class Browser:
         actions: Any = ActionChains
         actions(self.driver).send_keys(key).perform()
 
+    def focused(self) -> str:
+        """The text of what has the keyboard."""
+        self.see()
+        return str(self.script("return document.activeElement.innerText"))
+
     def complaints(self) -> list[str]:
         """What has gone to the browser's console since the last call."""
         log: Callable[[str], list[dict[str, str]]] = self.driver.get_log
@@ -131,4 +150,6 @@ def chromium() -> Iterator[Browser]:
     options.ignore_local_proxy_environment_variables()
     options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
     with webdriver.Chrome(service=Service(installed("chromedriver")), options=options) as driver:
-        yield Browser(driver)
+        browser = Browser(driver)
+        browser.run_in_each_page(WATCH_ADDRESS)
+        yield browser

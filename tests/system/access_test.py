@@ -181,6 +181,8 @@ class TokensTest(SecuredCase):
         web.call("GET", "/readyz")
         web.call("POST", "/v1/previews?name=bad.jsonl", "{", status=401,
                  Content_Type="application/octet-stream")
+        web.call("POST", "/v1/previews?name=bad.jsonl", "{", status=403,
+                 Content_Type="application/octet-stream", Authorization=f"Bearer {reader}")
 
         basic = "Basic " + base64.b64encode(f"account:{self.admin}".encode()).decode()
         report = web.call("POST", "/mdm/universes/person/records",

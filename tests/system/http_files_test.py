@@ -1,4 +1,6 @@
 """The routes that take a file, and those that give the console."""
+import re
+
 from tests.bench.make_people import write_people
 from tests.harness.program import Json, json_lines
 from tests.system.http_client import Answer, HttpClient
@@ -46,9 +48,36 @@ class HttpFilesTest(HubTestCase):
         self.assertIn("no source", self.upload(f"{FILES}?source=erp", "id\n1\n", 400).message)
         self.assertEqual(self.server.client.json("export", "person"), [])
 
+    def test_a_file_is_read_as_its_parameters_say(self) -> None:
+        text = "Report\nNr;Seen;Sum;Mail\n1;02/03/2021 12:00;1.234;a@example.com\n"
+        options = ("name=a.csv&header_line=2&id=Nr&map=Mail%3Demail&dates=mdy&decimal=point"
+                   "&timezone=Europe/Berlin&multiline=true")
+        preview = self.upload(f"/v1/previews?{options}", text).json
+        self.assertIn("seen: timestamp\n  sum: decimal\n  email: email\n", preview["model_yaml"])
+        self.assertEqual((preview["has_ids"], preview["notes"]), (True, []))
+        for name, value in (("dates", "ymd"), ("header_line", "-1"), ("multiline", "maybe"),
+                            ("map", "Mail"), ("timezone", "/usr/share/zoneinfo/UTC"),
+                            ("timezone", "../zoneinfo/UTC")):
+            self.assertIn(name, self.upload(f"/v1/previews?{name}={value}", text, 400).message)
+
+    def test_a_byte_order_mark_belies_another_encoding(self) -> None:
+        text = "\ufeffid,email\n1,a@example.com\n"
+        refusal = self.upload(f"{FILES}?name=a.csv&encoding=windows-1252", text, 400)
+        self.assertIn("it is UTF-8", refusal.message)
+        self.assertEqual(self.load("&encoding=utf-8", text)[-1]["counts"], {"CREATED": 1})
+
     def test_the_console_comes_under_a_policy(self) -> None:
         page = self.http.call("GET", "/")
         for part in ("default-src 'none'", "frame-ancestors 'none'"):
             self.assertIn(part, page.headers["Content-Security-Policy"])
         self.assertNotIn("unsafe", page.headers["Content-Security-Policy"])
-        self.http.call("GET", "/console/..%2F/CMakeLists.txt", status=404)
+        self.http.call("GET", "/console/0/..%2F/CMakeLists.txt", status=404)
+
+    def test_the_page_is_asked_for_anew_and_its_files_are_kept(self) -> None:
+        page = self.http.call("GET", "/")
+        self.assertEqual(page.headers.get_all("Cache-Control"), ["no-cache"])
+        [styles] = re.findall(r'"stylesheet" href="(.*)"', page.text)
+        self.assertEqual(self.http.call("GET", f"/{styles}").headers.get_all("Cache-Control"),
+                         ["max-age=31536000, immutable"])
+        other_version = self.http.call("GET", "/console/0/styles/all.css", status=404)
+        self.assertEqual(other_version.headers["Cache-Control"], "no-cache")

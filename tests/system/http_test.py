@@ -2,6 +2,7 @@
 import concurrent.futures
 import gzip
 import json
+import re
 from urllib.parse import quote, urlencode
 from xml.etree import ElementTree
 
@@ -217,7 +218,7 @@ class InterfaceTest(HttpTestCase):
         self.call("POST", BATCH, [])
         for path in ("/v1/previews", f"{DOMAIN}/files?source=crm"):
             self.call("POST", path, "id,name\n9,A\n", Content_Type="application/octet-stream")
-        for path in ("/", "/console/app/main.js"):
+        for path in ("/", "/" + re.findall(r'src="(.*)"', self.call("GET", "/").text)[0]):
             self.call("GET", path, If_None_Match=self.call("GET", path).headers["ETag"], status=304)
         self.call("POST", "/v1/rpc/HubService/ListModels", {})
         url = self.call("POST", BOOMI, '<batch src="crm"/>', Content_Type=XML, status=202).text

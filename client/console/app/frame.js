@@ -107,7 +107,7 @@ export class Frame {
     fill(this.main, page);
     this.main.ariaBusy = null;
     const heading = this.main.querySelector("h1")?.textContent;
-    document.title = [heading, this.#domain, "Ingot"].filter(Boolean).join(" · ");
+    document.title = [...new Set([heading, this.#domain, "Ingot"])].filter(Boolean).join(" · ");
     scrollTo(0, 0);
     // A control that has had its own page drawn anew keeps the keyboard.
     const same = inUse && this.main.querySelector(`[aria-label="${CSS.escape(inUse)}"]`);

@@ -50,8 +50,13 @@ async function makePage(frame, signal) {
   }
   const { domain, page, ref, params } = currentAddress();
   frame.navigate(domains, domain, page);
+  const relist = async () => {
+    const now = await listDomains(signal).catch(() => undefined); // The next page will tell.
+    if (now) frame.navigate(now, domain, page);
+    return now;
+  };
   if (!domain || domain === NEW_DOMAIN) {
-    if (mayAddDomain(domains)) return newDomainPage(domains.length === 0, signal);
+    if (mayAddDomain(domains)) return newDomainPage(domains.length === 0, signal, relist);
     return emptyState("layers", "No domain here", "An administrator can add one.");
   }
   const summary = domains.find((each) => each.model.domain === domain);
@@ -63,10 +68,7 @@ async function makePage(frame, signal) {
     write: (name, request) => rpc(name, { domain, ...request }),
     reload: drawPage,
     async recount() {
-      const now = await listDomains(signal).catch(() => undefined); // The next page will tell.
-      if (!now) return;
-      view.summary = now.find((each) => each.model.domain === domain) ?? summary;
-      frame.navigate(now, domain, page);
+      view.summary = (await relist())?.find((each) => each.model.domain === domain) ?? view.summary;
     },
   };
   return PAGES.get(page)?.(view) ?? missing("page");

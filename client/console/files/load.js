@@ -4,7 +4,8 @@ import { grantIn } from "../app/session.js";
 import { fill, h } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
 import { button, card, pageHead, row, select, stack } from "../ui/parts.js";
-import { later, whileBusy } from "../ui/states.js";
+import { later, waiting, whileBusy } from "../ui/states.js";
+import { advise } from "./options.js";
 import { filePicker } from "./picker.js";
 import { outcomeBadges, runLoad } from "./progress.js";
 
@@ -20,7 +21,12 @@ export function loadPage(view) {
    * @param {Record<string, string>} options
    */
   async function trial(file, options) {
-    const predicted = await loadFile(view.domain, file, { ...options, dry_run: "true" }, () => {});
+    const predicted = await loadFile(
+      view.domain,
+      file,
+      { ...options, dry_run: "true" },
+      () => {},
+    ).catch(advise);
     const load = async () => {
       picker.disabled = true;
       await runLoad(result, view.domain, file, options);
@@ -44,7 +50,7 @@ export function loadPage(view) {
     (file, options) =>
       fill(
         result,
-        later(() => trial(file, options)),
+        later(() => trial(file, options), waiting("Trying every row, and storing none.")),
       ),
     source,
   );

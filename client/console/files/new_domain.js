@@ -17,7 +17,8 @@ import {
   tableRow,
   tile,
 } from "../ui/parts.js";
-import { later, skeleton, whileBusy } from "../ui/states.js";
+import { later, waiting, whileBusy } from "../ui/states.js";
+import { advise, inFormWords } from "./options.js";
 import { filePicker } from "./picker.js";
 import { runLoad } from "./progress.js";
 
@@ -116,8 +117,9 @@ async function rematch(domain, say) {
 /**
  * @param {boolean} isFirst
  * @param {AbortSignal} signal
+ * @param {() => Promise<unknown>} relist Brings the navigation up to date.
  */
-export function newDomainPage(isFirst, signal) {
+export function newDomainPage(isFirst, signal, relist) {
   const result = h("div", { class: "part" });
 
   /**
@@ -125,7 +127,7 @@ export function newDomainPage(isFirst, signal) {
    * @param {Record<string, string>} options
    */
   async function showPreview(file, options) {
-    const preview = await previewFile(file, options, signal);
+    const preview = await previewFile(file, options, signal).catch(advise);
     const name = h("input", { value: preview.model.domain, required: true });
     const report = h("div", { class: "part" });
     const load = async () => {
@@ -137,12 +139,13 @@ export function newDomainPage(isFirst, signal) {
         result,
         domain,
         file,
-        { encoding: options.encoding, source: preview.source },
+        { ...options, id: "", ignore: "", map: "", source: preview.source },
         (say) => rematch(domain, say),
       );
+      await relist();
     };
     const notes = [
-      ...preview.notes,
+      ...preview.notes.map(inFormWords),
       preview.model.match?.learned?.note,
       !preview.has_ids &&
         "Rows with no id get one from their values, so a changed row counts as a new one. If a column holds ids, name it above.",
@@ -163,14 +166,13 @@ export function newDomainPage(isFirst, signal) {
     ];
   }
 
-  const learning = () => [
-    h("p", { class: "hint" }, "Reading the file, and learning how its rows match…"),
-    skeleton(),
-  ];
   const picker = filePicker(signal, (file, options) =>
     fill(
       result,
-      later(() => showPreview(file, options), learning()),
+      later(
+        () => showPreview(file, options),
+        waiting("Reading the file, and learning how its rows match."),
+      ),
     ),
   );
   const about =

@@ -1,14 +1,7 @@
-// Choosing a file, and saying how it is to be read. The hub does the reading.
-import { fill, form, h } from "../ui/dom.js";
+// Choosing a file. The hub does the reading.
+import { fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { button, labelled, select } from "../ui/parts.js";
-
-/** @type {[string, string][]} */
-const ENCODINGS = [
-  ["", "UTF-8"],
-  ["windows-1252", "Windows-1252"],
-  ["utf-16", "UTF-16"],
-];
+import { optionsForm } from "./options.js";
 
 /**
  * @param {AbortSignal} signal
@@ -18,23 +11,15 @@ const ENCODINGS = [
 export function filePicker(signal, onPick, source) {
   /** @type {File | undefined} */
   let file;
-  const id = h("input", { placeholder: "id" });
-  const ignore = h("input", { placeholder: "None" });
-  const encoding = select(ENCODINGS, "", { onchange: report });
-  source?.addEventListener("change", report);
+  const options = optionsForm(report, source);
 
   function report() {
-    if (file)
-      onPick(file, {
-        id: id.value,
-        ignore: ignore.value,
-        encoding: encoding.value,
-        source: source?.value ?? "",
-      });
+    if (file) onPick(file, options.read());
   }
   /** @param {File | undefined} picked */
   function pick(picked) {
     if (!picked || node.disabled) return;
+    if (file && file.name !== picked.name) options.reset(); // They were said of the other file.
     file = picked;
     node.classList.add("picked");
     fill(words, h("strong", {}, file.name), h("small", {}, "Drop or choose another"));
@@ -54,16 +39,7 @@ export function filePicker(signal, onPick, source) {
     h("small", {}, "JSON and XML work too. Up to 64 MiB."),
   );
   const zone = h("label", { class: "drop" }, icon("upload"), words, input);
-  const options = form(
-    { class: "row bottom options" },
-    report,
-    source && labelled("Source", source),
-    labelled("Column of ids", id),
-    labelled("Columns to ignore", ignore),
-    labelled("Encoding", encoding),
-    button("Read again", "submit"),
-  );
-  const node = h("fieldset", { class: "picker" }, zone, options);
+  const node = h("fieldset", { class: "picker" }, zone, options.node);
 
   // Anywhere on the page, or a near miss would have the browser leave it for the file.
   for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {

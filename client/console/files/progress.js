@@ -5,6 +5,7 @@ import { fill, h } from "../ui/dom.js";
 import { counted, grouped, sentence } from "../ui/format.js";
 import { badge, card, notice, row, stack } from "../ui/parts.js";
 import { messageOf } from "../ui/states.js";
+import { inFormWords } from "./options.js";
 
 /** @param {LoadProgress} progress */
 export const outcomeBadges = ({ counts }) =>
@@ -39,20 +40,22 @@ export async function runLoad(place, domain, file, options, finish) {
     });
     const finished = (await finish?.((text) => fill(status, text))) ?? "";
     fill(status, `Loaded ${counted(last.entities, "row")}. ${finished}`);
+    const open = h("a", { class: "button primary", href: href([domain]) }, `Open ${domain}`);
     details.append(
       row(
-        h("a", { class: "button primary", href: href([domain]) }, `Open ${domain}`),
+        open,
         last.counts.QUARANTINED > 0 &&
           h("a", { class: "button", href: href([domain, "quarantine"]) }, "See the quarantine"),
       ),
     );
+    if (document.activeElement === document.body) open.focus();
   } catch (error) {
     bar.value ||= 0;
     const again = h("a", { href: href([domain, "load"]) }, "Load it again");
     details.append(
       notice(
         "bad",
-        `${messageOf(error)}. The rows that went in stay, and are not doubled by another load.`,
+        `${inFormWords(messageOf(error))}. The rows that went in stay, and are not doubled by another load.`,
         again,
       ),
     );

@@ -6,8 +6,8 @@ import { barChart, columnChart, heatMap } from "../ui/charts.js";
 import { h } from "../ui/dom.js";
 import { ago, counted, grouped, number, percent, sentence } from "../ui/format.js";
 import { card, code, muted, pageHead, tile } from "../ui/parts.js";
-import { emptyState, later } from "../ui/states.js";
-import { countBy } from "../queues/quarantine.js";
+import { emptyState, later, waiting } from "../ui/states.js";
+import { COUNTING_CAUSES, countBy } from "../queues/quarantine.js";
 
 const SOURCES_COMPARED = 8;
 
@@ -198,7 +198,7 @@ export function overviewPage(view) {
         throw error;
       });
       return chart(await asked);
-    });
+    }, waiting("Counting every record. The hub does this once after a start or a large load."));
   const { sources = [], fields = [], tags, version } = view.model;
   const about = `${counted(sources.length, "source")} · ${counted(fields.length, "field")} · model version ${version}`;
   return [
@@ -224,7 +224,10 @@ export function overviewPage(view) {
         card(
           "Channel lag",
           "Changes not yet acknowledged",
-          later(() => channelsChart(view)),
+          later(
+            () => channelsChart(view),
+            waiting("Counting the changes that each has yet to take."),
+          ),
         ),
       ),
       h(
@@ -238,7 +241,7 @@ export function overviewPage(view) {
         card(
           "Queues",
           "Waiting for a steward",
-          later(() => queuesChart(view)),
+          later(() => queuesChart(view), waiting(COUNTING_CAUSES)),
         ),
         tags &&
           card(

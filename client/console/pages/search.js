@@ -1,5 +1,6 @@
 // Finding records by words and filters, a page at a time.
 import { OPERATORS, allOf, condition, fromSource } from "../api/filter.js";
+import { rpc } from "../api/hub.js";
 import { isActive, own, pathsOf, textOf } from "../api/model.js";
 import { go, href, recordHref } from "../app/address.js";
 import { hasRole } from "../app/session.js";
@@ -7,12 +8,13 @@ import { form, h } from "../ui/dom.js";
 import { counted, number } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { button, muted, pageHead, row, select, table } from "../ui/parts.js";
-import { emptyState, later } from "../ui/states.js";
+import { emptyState, later, waiting } from "../ui/states.js";
 import { linkChips, nothing, stateBadge } from "../ui/values.js";
 
 const PAGE_SIZE = 25;
 const MOST_FOUND = 1000; // By words.
 const MOST_COLUMNS = 7;
+export const INDEXING = "Searching. After a start, the hub first indexes every record's words.";
 
 /** @type {Map<string, {label: string, filter: string}>} */
 const SHOWN = new Map([
@@ -23,6 +25,40 @@ const SHOWN = new Map([
 
 /** @type {Map<string, string>} The page before each that this tab has gone on to. */
 const earlierPages = new Map();
+
+/** @type {Set<string>} The domains whose index of words this tab has asked for. */
+const indexed = new Set();
+
+/** @type {{address: string, link: string} | undefined} Where the keyboard goes on in a list. */
+let bookmark;
+
+/** @type {{query: string, records?: Int64} | undefined} The last count, for its later pages. */
+let lastCount;
+
+/**
+ * The list from which a record was last opened, or else all records.
+ * @param {string} domain
+ */
+export function listHref(domain) {
+  const all = href([domain, "records"]);
+  return bookmark?.address.startsWith(all) ? bookmark.address : all;
+}
+
+/**
+ * A link that has the keyboard again when its list is next shown.
+ * @param {string} link A name for it.
+ * @param {string | false} address
+ * @param {"leaves" | "redraws"} effect What it does to the list.
+ * @returns {import("../ui/dom.js").Props}
+ */
+const keepingPlace = (link, address, effect) => ({
+  href: address,
+  autofocus: bookmark?.address === location.hash && bookmark.link === link,
+  onclick({ detail: mouseClicks }) {
+    if (effect === "leaves") bookmark = { address: location.hash, link };
+    else bookmark = address && !mouseClicks ? { address, link } : undefined;
+  },
+});
 
 /**
  * @param {View} view
@@ -86,7 +122,7 @@ function searchForm(view) {
   const clear = h("a", { class: "button quiet", href: href([view.domain, "records"]) }, "Clear");
   return h(
     "search",
-    { class: "card search" },
+    { class: "card search", oninput: () => (bookmark = undefined) },
     form(
       { class: "row" },
       submit,
@@ -153,7 +189,7 @@ function heading(view, { name, shape, sensitive }) {
   return h(
     "th",
     { scope: "col", "aria-sort": order },
-    h("a", { href: changedHref(view, { sort: next }) }, name),
+    h("a", keepingPlace(`sort ${name}`, changedHref(view, { sort: next }), "redraws"), name),
   );
 }
 
@@ -168,7 +204,8 @@ function recordsTable(view, records) {
       const text = textOf(own(record.fields, field.name), field);
       return text ? h("bdi", { class: "clip" }, text) : nothing();
     });
-    const open = h("a", { href: recordHref(view.domain, record.id) }, first ?? record.id);
+    const address = recordHref(view.domain, record.id);
+    const open = h("a", keepingPlace(record.id, address, "leaves"), first ?? record.id);
     const links = isActive(record) ? linkChips(record.links, 1) : stateBadge(record);
     return h(
       "tr",
@@ -190,20 +227,45 @@ function recordsTable(view, records) {
 function total(view) {
   const filter = filterOf(view);
   if (!filter) return muted(counted(view.summary.records, "record"));
+  const query = `${view.domain} ${filter}`;
+  if (view.params.get("page") && lastCount?.query === query) {
+    return muted(counted(lastCount.records, "record"));
+  }
   const count = async () => {
     const { total_size } = await view.read("QueryService/QueryRecords", {
       filter,
       count: true,
       page_size: 1,
     });
+    lastCount = { query, records: total_size };
     return muted(counted(total_size, "record"));
   };
   return later(count, muted("Counting…"));
 }
 
+/**
+ * Any search has the hub build its index, which it can do while the steward reads and types.
+ * @param {View} view
+ */
+function prepareSearch({ domain }) {
+  if (indexed.has(domain)) return;
+  indexed.add(domain);
+  const request = { domain, words: "unlikelyword", limit: 1 };
+  rpc("QueryService/SearchRecords", request).catch(() => indexed.delete(domain));
+}
+
+/** @param {View} view */
+function whyWaiting({ params }) {
+  if (params.get("q")) return INDEXING;
+  return params.get("sort")
+    ? "Reading every record, to sort them."
+    : "Looking through the records.";
+}
+
 /** @param {View} view */
 async function results(view) {
   const { records, previous, next, cut } = await findPage(view);
+  prepareSearch(view);
   if (records.length === 0) {
     return number(view.summary.records) > 0 || String(view.params)
       ? emptyState("search", "No record matches", "Try fewer words or another filter.")
@@ -216,7 +278,10 @@ async function results(view) {
   const turn = (text, page) =>
     h(
       "a",
-      { class: "button small", href: page !== undefined && changedHref(view, { page }) },
+      {
+        class: "button small",
+        ...keepingPlace(text, page !== undefined && changedHref(view, { page }), "redraws"),
+      },
       text,
     );
   const isFirstOnly = previous === "" && !earlierPages.has(view.params.get("page") ?? "");
@@ -241,6 +306,6 @@ export const searchPage = (view) => [
   h(
     "section",
     { class: "card", "aria-label": "Results" },
-    later(() => results(view)),
+    later(() => results(view), waiting(whyWaiting(view))),
   ),
 ];

@@ -14,6 +14,9 @@ import { fixesForm } from "./fixes.js";
 export const resubmitWord = (cause) =>
   cause === "CAUSE_REQUIRES_APPROVAL" ? "Approve" : "Resubmit";
 
+/** @param {QuarantineEntry["entity"]} entity */
+export const entityName = ({ source = "?", id = "?" }) => `${source}:${id}`;
+
 /** @param {EntityResult | undefined} result None if the write was thrown away. */
 const outcomeOf = (result) =>
   result ? sentence(result.outcome, "OUTCOME_").toLowerCase() : "rejected";
@@ -25,7 +28,7 @@ const outcomeOf = (result) =>
  * @param {"LINK" | "CREATE" | "REJECT"} action
  * @param {HubRecord} [record] To link to.
  */
-function resolveAfterPreview(view, { number }, fixes, action, record) {
+function resolveAfterPreview(view, { number, entity }, fixes, action, record) {
   const [title, about] = {
     LINK: ["Link", "The entity joins this record, whatever the rules say."],
     CREATE: [
@@ -42,7 +45,7 @@ function resolveAfterPreview(view, { number }, fixes, action, record) {
     preview: ({ result }) =>
       result?.problem
         ? notice("warn", `It would stay in quarantine: ${result.problem.message}`)
-        : notice("", `The write would be ${outcomeOf(result)}.`),
+        : notice("", `The write of ${entityName(entity)} would be ${outcomeOf(result)}.`),
     done({ result }) {
       toast(`Entry ${number}: ${outcomeOf(result)}`);
       view.reload();

@@ -5,11 +5,12 @@ import { h } from "../ui/dom.js";
 import { ago, counted, grouped, number, sentence } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { button, card, code, pageHead, row, select } from "../ui/parts.js";
-import { emptyState, later } from "../ui/states.js";
+import { emptyState, later, waiting } from "../ui/states.js";
 import { bulkActions } from "./bulk.js";
-import { entryDetails } from "./entry.js";
+import { entityName, entryDetails } from "./entry.js";
 
 const PAGE_SIZE = 50;
+export const COUNTING_CAUSES = "Counting the quarantine by cause.";
 
 /** @type {Record<string, string>} */
 const CAUSES = {
@@ -47,7 +48,7 @@ export function countBy(groups, trait) {
  */
 function entryItem(view, entry, open) {
   const { entity, problem, number } = entry;
-  const name = `${entity.source ?? "?"}:${entity.id ?? "?"}`;
+  const name = entityName(entity);
   const summary = h(
     "summary",
     {},
@@ -172,5 +173,5 @@ async function byCause(view) {
 /** @param {View} view */
 export const quarantinePage = (view) => [
   pageHead("Quarantine", `${counted(view.summary.quarantined, "write")} not taken in`),
-  later(() => byCause(view)),
+  later(() => byCause(view), waiting(COUNTING_CAUSES)),
 ];

@@ -22,6 +22,12 @@ const DONE = { MERGE: "Merged", KEEP_APART: "Kept apart", DISMISS: "Dismissed th
 
 /** @typedef {keyof typeof DONE} Action */
 
+/** @param {string} domain */
+const memoryOf = (domain) => `ingot.undo.${domain}`;
+
+/** @param {string} domain */
+export const forgetLastDecision = (domain) => sessionStorage.removeItem(memoryOf(domain));
+
 class ReviewDesk {
   /** @type {Int64[]} The reviews to come, as far as they have been listed. */
   #upcoming = [];
@@ -69,13 +75,9 @@ class ReviewDesk {
     return whileBusy(this.node, this.#report, work);
   }
 
-  get #memory() {
-    return `ingot.undo.${this.#view.domain}`;
-  }
-
   /** @returns {{number: Int64, text: string} | null} It outlasts a reload. */
   get #lastDecision() {
-    return JSON.parse(sessionStorage.getItem(this.#memory) ?? "null");
+    return JSON.parse(sessionStorage.getItem(memoryOf(this.#view.domain)) ?? "null");
   }
 
   #showTallies() {
@@ -260,7 +262,10 @@ class ReviewDesk {
         .flat()
         .map((record) => titleOf(record, this.#view.model));
       const text = `${DONE[action]} ${titles.join(" and ")}`;
-      sessionStorage.setItem(this.#memory, JSON.stringify({ number: review.number, text }));
+      sessionStorage.setItem(
+        memoryOf(this.#view.domain),
+        JSON.stringify({ number: review.number, text }),
+      );
       await this.#advance();
     });
   }
@@ -273,7 +278,7 @@ class ReviewDesk {
         number: last.number,
         decision: { actor: actor() },
       });
-      sessionStorage.removeItem(this.#memory);
+      forgetLastDecision(this.#view.domain);
       if (this.#shown) this.#upcoming.unshift(this.#shown.number);
       fill(this.#report, notice("good", "Undone. The review is open again."));
       await this.#advance(last.number);

@@ -1,5 +1,7 @@
 // A person's two requests: to be told all that is held on them, and to have it erased.
+import { titleOf } from "../api/model.js";
 import { go, href } from "../app/address.js";
+import { forgetLastDecision } from "../queues/review.js";
 import { decide, openDialog } from "../ui/decide.js";
 import { h } from "../ui/dom.js";
 import { counted, grouped, sentence } from "../ui/format.js";
@@ -7,6 +9,18 @@ import { icon } from "../ui/icons.js";
 import { checkbox, notice, row, table, tableRow } from "../ui/parts.js";
 import { later, toast } from "../ui/states.js";
 import { linkChips } from "../ui/values.js";
+
+/** @type {Record<string, string>} By the kind of a dossier's part. */
+const HELD = {
+  record: "Golden records",
+  entity: "Entities",
+  change: "Versions",
+  trace: "Traces in other records' history",
+  quarantine_entry: "Quarantine entries",
+  review: "Open reviews",
+  dead_letter: "Dead letters",
+  referrer: "Records that refer to it",
+};
 
 /**
  * @param {View} view
@@ -29,12 +43,13 @@ async function dossierParts(view, ref) {
  * @param {View} view
  * @param {HubRecord} record
  */
-export function showDossier(view, { id }) {
+export function showDossier(view, record) {
+  const { id } = record;
   const summary = later(async () => {
     const parts = await dossierParts(view, id);
     const kinds = parts.flatMap(Object.keys).filter((key) => key !== "record_id");
     const rows = [...new Set(kinds)].map((kind) =>
-      tableRow(sentence(kind), grouped(kinds.filter((each) => each === kind).length)),
+      tableRow(HELD[kind] ?? sentence(kind), grouped(kinds.filter((each) => each === kind).length)),
     );
     const file = URL.createObjectURL(
       new Blob([JSON.stringify({ parts }, null, 2)], { type: "application/json" }),
@@ -51,7 +66,9 @@ export function showDossier(view, { id }) {
   const about = h(
     "p",
     { class: "about" },
-    "All that the hub holds on this record, past values included.",
+    "All that the hub holds on ",
+    h("bdi", {}, titleOf(record, view.model)),
+    ", past values included.",
   );
   const dialog = openDialog(view, "Dossier", about, h("div", { class: "body" }, summary));
 }
@@ -100,8 +117,10 @@ function erasurePreview({
 export function erase(view, record) {
   decide(view, {
     title: "Erase this record",
-    about:
-      "It goes for good, with its history, and its sources cannot send it again. The reason is kept, so name nobody in it.",
+    about: [
+      h("strong", {}, h("bdi", {}, titleOf(record, view.model))),
+      " goes for good, with its history, and its sources cannot send it again. The reason is kept, so name nobody in it.",
+    ],
     confirm: "Erase for good",
     danger: true,
     inputs: checkbox("I know that this cannot be undone", { required: true }).node,
@@ -109,6 +128,7 @@ export function erase(view, record) {
     send: (decision) => view.write("ErasureService/Erase", { refs: [record.id], decision }),
     preview: erasurePreview,
     done() {
+      forgetLastDecision(view.domain); // It may name the person.
       toast("Erased the record");
       go(href([view.domain, "records"]));
     },

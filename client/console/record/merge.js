@@ -3,7 +3,8 @@ import { isActive, own, titleOf } from "../api/model.js";
 import { decide, openDialog } from "../ui/decide.js";
 import { fill, form, h } from "../ui/dom.js";
 import { button, notice } from "../ui/parts.js";
-import { later } from "../ui/states.js";
+import { INDEXING } from "../pages/search.js";
+import { later, waiting } from "../ui/states.js";
 import { linkChips, sideBySide } from "../ui/values.js";
 
 /**
@@ -78,7 +79,7 @@ export function pickAndMerge(view, record, done) {
   };
   const finder = form(
     { class: "row" },
-    () => fill(found, later(search)),
+    () => fill(found, later(search, waiting(INDEXING))),
     words,
     button("Find", "submit", { icon: "search" }),
   );

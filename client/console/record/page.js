@@ -1,7 +1,8 @@
 // One record: what it says, where that comes from, and how it came to be.
 import { versionsOf } from "../api/hub.js";
 import { isActive, isCollection, titleOf } from "../api/model.js";
-import { go, href, recordHref } from "../app/address.js";
+import { go, recordHref } from "../app/address.js";
+import { listHref } from "../pages/search.js";
 import { form, h } from "../ui/dom.js";
 import { ago, dateTime } from "../ui/format.js";
 import { badge, button, card, code, notice, pageHead } from "../ui/parts.js";
@@ -106,7 +107,7 @@ function recordParts(view, explained) {
 
 /** @param {View} view */
 export const recordPage = (view) => [
-  h("a", { class: "back", href: href([view.domain, "records"]) }, "Records"),
+  h("a", { class: "back", href: listHref(view.domain) }, "Records"),
   later(async () =>
     recordParts(view, await view.read("StewardService/Explain", { ref: view.ref })),
   ),

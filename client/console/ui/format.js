@@ -47,8 +47,9 @@ export const signed = (bits = 0) => `${bits < 0 ? "−" : "+"}${Math.abs(bits).t
 export const sentence = (name, prefix = "") =>
   capital(name.slice(prefix.length).replaceAll("_", " ").toLowerCase());
 
-/** @param {string} text */
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** @param {string} text One that starts with a name such as `a.csv` or `tax_id` stays as it is. */
+export const capital = (text) =>
+  /^\S*[._]\S/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @param {Time} time */
 export const dateTime = (time) => moment.format(new Date(time));

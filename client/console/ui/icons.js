@@ -36,4 +36,5 @@ export function icon(name) {
   return svg;
 }
 
-export const logo = () => h("img", { class: "logo", src: "console/styles/ingot.svg", alt: "" });
+export const logo = () =>
+  h("img", { class: "logo", src: import.meta.resolve("../styles/ingot.svg"), alt: "" });

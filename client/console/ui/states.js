@@ -45,8 +45,12 @@ export function errorState(error, retry) {
 
 export const skeleton = () => h("div", { class: "skeleton" }, h("i"), h("i"), h("i"));
 
+/** @param {string} why What takes the time. It shows only if the wait goes on. */
+export const waiting = (why) => [h("p", { class: "hint waiting" }, why), skeleton()];
+
 /**
- * A part that is there at once, and is filled when its content comes.
+ * A part that is there at once, and is filled when its content comes. Content may ask for the
+ * keyboard with `autofocus`.
  * @param {() => Promise<Content>} make
  * @param {Content} [meanwhile]
  */
@@ -57,6 +61,8 @@ export function later(make, meanwhile = skeleton()) {
     fill(part, meanwhile);
     try {
       fill(part, await make());
+      const first = part.querySelector("[autofocus]");
+      if (first instanceof HTMLElement) first.focus();
     } catch (error) {
       if (error instanceof DOMException && error.name === "AbortError") return;
       fill(part, errorState(error, attempt));
