@@ -173,7 +173,7 @@ absl::Status Tokens::Commit(Change change) {
     RETURN_IF_ERROR(change(*table_, batch));
     ASSIGN_OR_RETURN(storage::Store * store, domains_.HubStore(storage::IfMissing::kCreate));
     stale_at_ = {};
-    const absl::Status committed = store->Commit(sequence_, sequence_ + 1, batch);
+    absl::Status committed = store->Commit(sequence_, sequence_ + 1, batch);
     if (!absl::IsAborted(committed)) return committed;  // Aborted if another node got in first.
   }
 }

@@ -164,7 +164,7 @@ absl::Status Erase(Hub& hub, const v1::EraseRequest& request, v1::EraseResponse&
   RETURN_IF_ERROR(Decide(hub, request.domain(), request.decision(),
                          [&](Transaction& txn) { return BeginErasure(txn, request, response); }));
   if (request.decision().dry_run()) return absl::OkStatus();
-  const absl::Status finished = FinishErasures(hub, request.domain());
+  absl::Status finished = FinishErasures(hub, request.domain());
   if (finished.ok()) return finished;
   return {finished.code(),
           absl::StrCat("the records are erased, but the hub's files may still hold them until this "
