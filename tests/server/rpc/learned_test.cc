@@ -41,7 +41,7 @@ constexpr char kWeights[] = R"pb(
   link: 0
   review: -2)pb";
 
-constexpr char kAnn[] = "'name': 'Annabel', 'born': '1980-05-01'";
+constexpr char kAnnabel[] = "'name': 'Annabel', 'born': '1980-05-01'";
 
 std::string With(const std::string& id, const std::string& fields) {
   return absl::StrCat("{'id': '", id, "', ", fields, "}");
@@ -82,22 +82,22 @@ class LearnedTest : public HubTest {
 };
 
 TEST_F(LearnedTest, AScoreLinksOrGoesToReviewOrDoesNeither) {
-  EXPECT_EQ(Load({With("crm:1", absl::StrCat(kAnn, ", 'street': 'Mill'")), With("erp:A", kAnn),
-                  With("erp:B", "'name': 'Annabel', 'street': 'Mill'"),
+  EXPECT_EQ(Load({With("crm:1", absl::StrCat(kAnnabel, ", 'street': 'Mill'")),
+                  With("erp:A", kAnnabel), With("erp:B", "'name': 'Annabel', 'street': 'Mill'"),
                   With("erp:C", "'name': 'Annabel'")}),
             "CREATED LINKED CREATED CREATED");
   EXPECT_THAT(Reviews(), ElementsAre("POSSIBLE_MATCH crm:1 erp:B"));
 }
 
 TEST_F(LearnedTest, ExplainAndMatchShowEachFieldsShare) {
-  Load({With("crm:1", kAnn), With("erp:A", kAnn)});
+  Load({With("crm:1", kAnnabel), With("erp:A", kAnnabel)});
   const v1::LinkExplanation link = CALL(Explain, "ref: 'crm:1'")->links(1);
   EXPECT_EQ(link.steps(0).kind(), v1::LINK_KIND_LEARNED);
   EXPECT_EQ(link.steps(0).other(), "crm:1");
   EXPECT_EQ(link.steps(0).score(), 2);
   EXPECT_EQ(link.score().total(), 2);
 
-  const v1::MatchResponse found = Match(kAnn);
+  const v1::MatchResponse found = Match(kAnnabel);
   EXPECT_EQ(found.record(), IdOf("crm:1"));
   ASSERT_EQ(found.candidates_size(), 1);
   const v1::Score& score = found.candidates(0).score();
@@ -110,9 +110,9 @@ TEST_F(LearnedTest, ExplainAndMatchShowEachFieldsShare) {
 }
 
 TEST_F(LearnedTest, AnEntityThatBelongsToTwoRecordsMergesThemReversibly) {
-  Load({With("crm:1", kAnn), With("erp:A", "'email': 'ann@x.com'")});
+  Load({With("crm:1", kAnnabel), With("erp:A", "'email': 'ann@x.com'")});
   const std::string older = IdOf("crm:1");
-  EXPECT_EQ(Put(With("shop:x", absl::StrCat(kAnn, ", 'email': 'ann@x.com'"))).record(), older);
+  EXPECT_EQ(Put(With("shop:x", absl::StrCat(kAnnabel, ", 'email': 'ann@x.com'"))).record(), older);
   EXPECT_EQ(Groups(), "crm:1 erp:A shop:x");
   EXPECT_THAT(LastChange("crm:1"), StartsWith("UPDATED merge shop:x learned score"));
   EXPECT_EQ(CALL(Unmerge, "ref: 'crm:1'").status(), "OK");
@@ -121,9 +121,9 @@ TEST_F(LearnedTest, AnEntityThatBelongsToTwoRecordsMergesThemReversibly) {
 }
 
 TEST_F(LearnedTest, MustAgreeAndIgnoredValuesHold) {
-  EXPECT_EQ(Load({With("crm:1", absl::StrCat(kAnn, ", 'tax': 'T1'")),
+  EXPECT_EQ(Load({With("crm:1", absl::StrCat(kAnnabel, ", 'tax': 'T1'")),
                   With("erp:A", "'email': 'ann@x.com', 'tax': 'T2'"),
-                  With("shop:x", absl::StrCat(kAnn, ", 'email': 'ann@x.com'")),
+                  With("shop:x", absl::StrCat(kAnnabel, ", 'email': 'ann@x.com'")),
                   With("crm:2", "'email': 'desk@x.com'"), With("crm:3", "'email': 'Desk@x.com'")}),
             "CREATED CREATED LINKED CREATED CREATED");
   EXPECT_NE(IdOf("crm:1"), IdOf("erp:A"));
@@ -131,15 +131,15 @@ TEST_F(LearnedTest, MustAgreeAndIgnoredValuesHold) {
 }
 
 TEST_F(LearnedTest, ABetterEntityDisplacesALearnedLinkOfItsSource) {
-  const std::string whole = absl::StrCat(kAnn, ", 'email': 'ann@x.com'");
-  EXPECT_EQ(Load({With("crm:1", whole), With("hr:1", kAnn), With("hr:2", whole)}),
+  const std::string whole = absl::StrCat(kAnnabel, ", 'email': 'ann@x.com'");
+  EXPECT_EQ(Load({With("crm:1", whole), With("hr:1", kAnnabel), With("hr:2", whole)}),
             "CREATED LINKED LINKED");
   EXPECT_EQ(Groups(), "crm:1 hr:2 | hr:1");
   EXPECT_EQ(CALL(Explain, "ref: 'hr:1'")->links(0).steps(0).kind(), v1::LINK_KIND_DISPLACED);
 }
 
 TEST_F(LearnedTest, ARulesLinkIsNeitherDisplacedNorSplit) {
-  const std::string whole = absl::StrCat(kAnn, ", 'email': 'ann@x.com'");
+  const std::string whole = absl::StrCat(kAnnabel, ", 'email': 'ann@x.com'");
   Load(
       {With("crm:1", whole + ", 'badge': '7'"), With("hr:1", "'badge': '7'"), With("hr:2", whole)});
   EXPECT_EQ(CALL(Rematch, "")->splits(), 0);
@@ -147,11 +147,11 @@ TEST_F(LearnedTest, ARulesLinkIsNeitherDisplacedNorSplit) {
 }
 
 TEST_F(LearnedTest, TheMatcherFollowsUpdatesDeletesEndsAndRestarts) {
-  Load({With("crm:1", kAnn)});
+  Load({With("crm:1", kAnnabel)});
   const auto links = [&](const std::string& fields) { return !Match(fields).record().empty(); };
-  EXPECT_TRUE(links(kAnn));
+  EXPECT_TRUE(links(kAnnabel));
   Load({With("crm:1", "'name': 'Beatrix', 'email': 'bea@x.com'")});
-  EXPECT_FALSE(links(kAnn));
+  EXPECT_FALSE(links(kAnnabel));
   Restart();
   EXPECT_TRUE(links("'email': 'bea@x.com'"));
   EXPECT_EQ(CALL(EndRecord, "ref: 'crm:1'").status(), "OK");
@@ -163,19 +163,20 @@ TEST_F(LearnedTest, TheMatcherFollowsUpdatesDeletesEndsAndRestarts) {
 }
 
 TEST_F(LearnedTest, AnUpdateThatMakesTwoRecordsAlikeIsFiledAndMergesNothing) {
-  Load({With("crm:1", kAnn), With("erp:A", "'name': 'Annabel'"), With("erp:A", kAnn)});
+  Load({With("crm:1", kAnnabel), With("erp:A", "'name': 'Annabel'"), With("erp:A", kAnnabel)});
   EXPECT_EQ(Groups(), "crm:1 | erp:A");
   EXPECT_THAT(Reviews(), ElementsAre("POSSIBLE_MATCH crm:1 erp:A"));
 }
 
 TEST_F(LearnedTest, ADryRunSeesItsOwnEntitiesAndLeavesNoTrace) {
-  EXPECT_EQ(Load({With("crm:1", kAnn), With("erp:A", kAnn)}, "dry_run: true"), "CREATED LINKED");
-  EXPECT_EQ(Match(kAnn).candidates_size(), 0);
-  EXPECT_EQ(Load({With("crm:2", "'name': 'Other'"), With("erp:A", kAnn)}), "CREATED CREATED");
+  EXPECT_EQ(Load({With("crm:1", kAnnabel), With("erp:A", kAnnabel)}, "dry_run: true"),
+            "CREATED LINKED");
+  EXPECT_EQ(Match(kAnnabel).candidates_size(), 0);
+  EXPECT_EQ(Load({With("crm:2", "'name': 'Other'"), With("erp:A", kAnnabel)}), "CREATED CREATED");
 }
 
 TEST_F(LearnedTest, RematchMergesAndSplitsAsTodaysWeightsSay) {
-  Load({With("crm:1", kAnn), With("erp:A", kAnn), With("crm:2", "'email': 'bo@x.com'"),
+  Load({With("crm:1", kAnnabel), With("erp:A", kAnnabel), With("crm:2", "'email': 'bo@x.com'"),
         With("erp:B", "'email': 'bo@x.com', '_op': 'CREATE'")});
   std::string stricter = kWeights;
   stricter.replace(stricter.find("[ 6, 6, 6 ]"), 11, "[ 1, 1, 1 ]");
@@ -194,7 +195,7 @@ TEST_F(LearnedTest, RematchMergesAndSplitsAsTodaysWeightsSay) {
 
 TEST_F(LearnedTest, TrainKeepsTheComparisonsAndCountsStewardsDecisions) {
   EXPECT_THAT(CALL(Train, "").status(), Is("FAILED_PRECONDITION", "no entities"));
-  Load({With("crm:1", kAnn), With("erp:A", kAnn), With("crm:2", "'name': 'Bo'"),
+  Load({With("crm:1", kAnnabel), With("erp:A", kAnnabel), With("crm:2", "'name': 'Bo'"),
         With("erp:B", "'name': 'Bob'")});
   EXPECT_EQ(CALL(Unlink, "ref: 'erp:A'").status(), "OK");
   EXPECT_EQ(Merge("crm:2", "erp:B").status(), "OK");
