@@ -40,14 +40,21 @@ void Pipeline::Close() {
 absl::StatusOr<bool> Pipeline::Step(const Connection& hub, size_t most_unanswered,
                                     v1::IncorporateStreamResponse& answer) {
   if (stream_ == nullptr && unanswered_.empty()) return false;
-  if (stream_ == nullptr) stream_ = hub.Open<v1::IncorporateStreamRequest>();
+  if (stream_ == nullptr) {
+    stream_ = hub.Open<v1::IncorporateStreamRequest>();
+    if (recap_) RETURN_IF_ERROR(recap_(*stream_));
+  }
   bool open = true;  // If it is not, Receive gives the last answers and then the reason.
   while (sent_ < unanswered_.size()) open = stream_->Send(unanswered_[sent_++]);
   if (open && unanswered_.size() <= most_unanswered && !stream_->Ready()) return false;
-  ASSIGN_OR_RETURN(const bool received, stream_->Receive(answer));
-  if (!received) return absl::UnavailableError("the hub ended the load early");
+  RETURN_IF_ERROR(AwaitAnswer(*stream_, answer));
   if (unanswered_.empty()) return AnswerDoesNotFit();
   return true;
+}
+
+absl::Status AwaitAnswer(Stream& stream, v1::IncorporateStreamResponse& answer) {
+  ASSIGN_OR_RETURN(const bool received, stream.Receive(answer));
+  return received ? absl::OkStatus() : absl::UnavailableError("the hub ended the load early");
 }
 
 absl::Status AnswerDoesNotFit() {

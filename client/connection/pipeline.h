@@ -23,7 +23,11 @@ class Pipeline {
   using Take = absl::FunctionRef<absl::Status(const v1::IncorporateStreamRequest&,
                                               const v1::IncorporateStreamResponse&)>;
 
-  explicit Pipeline(Runner run) : run_(std::move(run)) {}
+  // Has its say on each new stream, before any unanswered batch.
+  using Recap = std::function<absl::Status(Stream&)>;
+
+  explicit Pipeline(Runner run, Recap recap = nullptr)
+      : run_(std::move(run)), recap_(std::move(recap)) {}
 
   // Queues a batch, for the caller to fill in.
   v1::IncorporateStreamRequest& Add() { return unanswered_.emplace_back(); }
@@ -40,10 +44,14 @@ class Pipeline {
                             v1::IncorporateStreamResponse& answer);
 
   const Runner run_;
+  const Recap recap_;
   std::deque<v1::IncorporateStreamRequest> unanswered_;
   std::unique_ptr<Stream> stream_;
   size_t sent_ = 0;  // How many of `unanswered_` went out on `stream_`.
 };
+
+// Receives the answer to a batch. Unavailable if the stream ends without it.
+absl::Status AwaitAnswer(Stream& stream, v1::IncorporateStreamResponse& answer);
 
 // The error for an answer with too few or too many results.
 absl::Status AnswerDoesNotFit();

@@ -21,14 +21,19 @@ static_assert(kBatchBytes + limits::kRowBytes < limits::kMessageBytes);
 
 BatchSender::BatchSender(const client::Connection& hub, v1::IncorporateRequest settings,
                          std::optional<v1::FullLoad> full, OnAnswer on_answer)
-    : patience_(full || settings.dry_run() ? absl::ZeroDuration() : hub.Patience()),
-      pipeline_([this, hub](auto attempt) {
-        return hub.Outlast(patience_, [&] { return attempt(hub); });
-      }),
+    : patience_(hub.Patience()),
+      pipeline_([this, hub](
+                    auto attempt) { return hub.Outlast(patience_, [&] { return attempt(hub); }); },
+                [this](client::Stream& stream) {
+                  return transcript_ ? transcript_->Replay(stream) : absl::OkStatus();
+                }),
       settings_(std::move(settings)),
       full_(std::move(full)),
       on_answer_(std::move(on_answer)) {
-  if (patience_ > absl::ZeroDuration()) client::EnsureRequestId(settings_);
+  if (patience_ > absl::ZeroDuration()) {
+    client::EnsureRequestId(settings_);
+    if (full_ || settings_.dry_run()) transcript_.emplace();
+  }
   id_stem_ = settings_.request_id();
 }
 
@@ -62,6 +67,7 @@ absl::Status BatchSender::Add(v1::IncorporateRequest& single, absl::string_view 
 absl::Status BatchSender::Flush() { return Exchange(kWindow - 1); }
 
 absl::StatusOr<bool> BatchSender::Sweep() {
+  if (full_) Seal();  // Even with no entities, a batch fixes the moment at which the load began.
   RETURN_IF_ERROR(Exchange(0));
   filling_.sweeps = true;
   RETURN_IF_ERROR(Exchange(0));
@@ -89,8 +95,10 @@ void BatchSender::Seal() {
 absl::Status BatchSender::Exchange(size_t most_unanswered) {
   RETURN_IF_ERROR(failure_);
   if (!filling_.sent.empty() || filling_.sweeps) Seal();
-  return failure_ = pipeline_.Exchange(
-             most_unanswered, [&](const auto&, const auto& answer) { return TakeAnswer(answer); });
+  return failure_ = pipeline_.Exchange(most_unanswered, [&](const auto& batch, const auto& answer) {
+    if (transcript_) transcript_->Keep(batch);
+    return TakeAnswer(answer);
+  });
 }
 
 absl::Status BatchSender::TakeAnswer(const v1::IncorporateStreamResponse& response) {

@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/time/time.h"
 #include "client/connection/pipeline.h"
+#include "client/files/transcript.h"
 #include "ingot/v1/hub_service.pb.h"
 
 namespace ingot::files {
@@ -22,9 +23,8 @@ struct Sent {
   std::string text;  // Its row, where rejects are kept.
 };
 
-// It holds a few batches at most. It outlasts a failover of a cluster, but for a dry run or a full
-// load, of which the hub knows only as long as their stream lasts. After an error it takes nothing
-// more.
+// It holds a few batches at most in memory, and outlasts a failover of a cluster. After an error it
+// takes nothing more.
 class BatchSender {
  public:
   // Gets each batch when it is on disk, with a result for each of `sent`.
@@ -64,6 +64,7 @@ class BatchSender {
   absl::Status TakeAnswer(const v1::IncorporateStreamResponse& response);
 
   const absl::Duration patience_;
+  std::optional<Transcript> transcript_;  // For a dry run or a full load on a cluster.
   client::Pipeline pipeline_;
   std::string id_stem_;  // Of the batches' request ids. Empty if they need none.
   int64_t sealed_ = 0;

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -16,6 +15,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/limits.h"
+#include "base/nameless_file.h"
 #include "base/status_macros.h"
 #include "client/formats/characters.h"
 #include "client/formats/decoder.h"
@@ -37,15 +37,6 @@ constexpr std::pair<absl::string_view, absl::string_view> kNotText[] = {
 
 absl::Status SystemError(absl::string_view what, absl::string_view name) {
   return absl::FailedPreconditionError(absl::StrCat(what, " ", name, ": ", std::strerror(errno)));
-}
-
-std::FILE* OpenNamelessFile() {
-  const char* folder = std::getenv("TMPDIR");
-  std::string path = absl::StrCat(folder == nullptr ? "/tmp" : folder, "/ingot-XXXXXX");
-  const int descriptor = mkstemp(path.data());
-  if (descriptor < 0) return nullptr;
-  unlink(path.c_str());
-  return fdopen(descriptor, "w+");
 }
 
 }  // namespace

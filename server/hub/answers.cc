@@ -22,6 +22,14 @@ uint64_t HashOf(const Transaction& txn, const std::string& request_id) {
                         : txn.hasher().Key(KeyKind::kRequest, {source, request_id});
 }
 
+void Keep(Transaction& txn, uint64_t hash, uint64_t digest, const v1::IncorporateResponse& answer) {
+  std::string expiry = StoreKey(Table::kAnswerExpiry, txn.now());
+  AppendNumber(expiry, hash);
+  txn.Put(std::move(expiry), "");
+  if (txn.head().oldest_answer == 0) txn.head().oldest_answer = txn.now();
+  txn.Put(StoreKey(Table::kAnswer, hash), Encode(digest, answer.SerializeAsString()));
+}
+
 // Gives the digest of its request.
 absl::StatusOr<uint64_t> DecodeAnswer(absl::string_view stored, v1::IncorporateResponse& response) {
   uint64_t digest = 0;
@@ -58,13 +66,40 @@ absl::StatusOr<bool> RecallAnswer(Transaction& txn, const std::string& request_i
 
 void KeepAnswer(Transaction& txn, const std::string& request_id, uint64_t digest,
                 v1::IncorporateResponse& response) {
-  const uint64_t hash = HashOf(txn, request_id);
-  std::string expiry = StoreKey(Table::kAnswerExpiry, txn.now());
-  AppendNumber(expiry, hash);
-  txn.Put(std::move(expiry), "");
-  if (txn.head().oldest_answer == 0) txn.head().oldest_answer = txn.now();
   response.set_sequence(txn.sequence());
-  txn.Put(StoreKey(Table::kAnswer, hash), Encode(digest, response.SerializeAsString()));
+  Keep(txn, HashOf(txn, request_id), digest, response);
+}
+
+// The names follow the results as notices, which an erasure redacts.
+void KeepSweep(Transaction& txn, const std::string& request_id, uint64_t digest,
+               v1::IncorporateStreamResponse& response) {
+  v1::IncorporateResponse packed = response.batch();
+  for (const std::string& name : response.swept()) packed.add_results()->set_notice(name);
+  KeepAnswer(txn, request_id, digest, packed);
+  response.mutable_batch()->set_sequence(packed.sequence());
+}
+
+void UnpackSweep(v1::IncorporateStreamResponse& response) {
+  auto& results = *response.mutable_batch()->mutable_results();
+  const int count = results.size() / 2;
+  for (int i = 0; i < count; ++i) response.add_swept(results[count + i].notice());
+  results.DeleteSubrange(count, count);
+}
+
+// It is kept in the form of an answer, so that it expires with those of its load.
+absl::StatusOr<Head> SettleStart(Transaction& txn, const std::string& request_id, const Head& now) {
+  const uint64_t hash = KeyHasher::Extend(HashOf(txn, request_id), "start");
+  ASSIGN_OR_RETURN(const auto stored, txn.Get(StoreKey(Table::kAnswer, hash)));
+  v1::IncorporateResponse kept;
+  if (!stored) {
+    kept.set_sequence(now.next_entity);
+    Keep(txn, hash, now.clock, kept);
+    return now;
+  }
+  Head start;
+  ASSIGN_OR_RETURN(start.clock, DecodeAnswer(*stored, kept));
+  start.next_entity = static_cast<EntityNumber>(kept.sequence());
+  return start;
 }
 
 absl::Status RedactAnswers(Transaction& txn) {

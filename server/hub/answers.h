@@ -21,6 +21,15 @@ absl::StatusOr<bool> RecallAnswer(Transaction& txn, const std::string& request_i
 void KeepAnswer(Transaction& txn, const std::string& request_id, uint64_t digest,
                 v1::IncorporateResponse& response);
 
+// The same for a sweep. What RecallAnswer then gives as its `batch` is for UnpackSweep.
+void KeepSweep(Transaction& txn, const std::string& request_id, uint64_t digest,
+               v1::IncorporateStreamResponse& response);
+void UnpackSweep(v1::IncorporateStreamResponse& response);
+
+// The clock and the next entity's number from before the first try of the full load that begins
+// with this request id. If this is that try, it keeps those of `now`.
+absl::StatusOr<Head> SettleStart(Transaction& txn, const std::string& request_id, const Head& now);
+
 // Takes from every stored answer the texts that can quote a value or name an entity. Its outcomes
 // stay, so a retry is still applied only once.
 absl::Status RedactAnswers(Transaction& txn);

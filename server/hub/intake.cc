@@ -91,6 +91,20 @@ absl::Status PrefetchMatches(Transaction& txn, const std::vector<std::optional<T
   return txn.Prefetch(std::move(records));
 }
 
+// The deletes of a sweep that is sent again are not tried twice, though some were quarantined.
+absl::Status RepeatSweep(Transaction& txn, FullLoad& load, v1::IncorporateStreamResponse& answer) {
+  UnpackSweep(answer);
+  v1::IncorporateRequest tried;
+  for (const std::string& name : answer.swept()) {
+    const size_t colon = name.find(':');
+    v1::Entity& entity = *tried.add_entities();
+    entity.set_source(name.substr(0, colon));
+    entity.set_id(name.substr(colon + 1));
+  }
+  answer.set_remaining(static_cast<int64_t>(load.remaining()));
+  return load.Note(txn, tried);
+}
+
 }  // namespace
 
 void Intake::Submit(Batch& batch, std::function<void()> settled) {
@@ -184,9 +198,13 @@ absl::Status Intake::Take(Transaction& txn, Batch& batch) {
     failed_ = true;
     return absl::OkStatus();
   }
-  if (batch.sweep_ != nullptr) return Sweep(txn, batch);
-  if (full_) RETURN_IF_ERROR(full_->Note(txn, request));
   const bool remembers = !request.request_id().empty() && !txn.is_scratch();
+  if (remembers && batch.full_ != nullptr && batch.sweep_ == nullptr) {
+    // From a later start, its own entities would dilute the share that it may delete.
+    ASSIGN_OR_RETURN(const Head start, SettleStart(txn, request.request_id(), txn.base().head));
+    ASSIGN_OR_RETURN(*full_, FullLoad::Begin(*batch.full_, start));
+  }
+  if (full_) RETURN_IF_ERROR(full_->Note(txn, request));
   if (remembers) {
     RETURN_IF_ERROR(ForgetOldAnswers(txn));
     const auto answered = RecallAnswer(txn, request.request_id(), batch.digest_, batch.response_);
@@ -195,7 +213,15 @@ absl::Status Intake::Take(Transaction& txn, Batch& batch) {
       failed_ = true;
       return absl::OkStatus();
     }
-    if (!answered.ok() || *answered) return answered.status();
+    RETURN_IF_ERROR(answered.status());
+    if (*answered) {
+      return batch.sweep_ == nullptr ? absl::OkStatus() : RepeatSweep(txn, *full_, *batch.sweep_);
+    }
+  }
+  if (batch.sweep_ != nullptr) {
+    RETURN_IF_ERROR(Sweep(txn, batch));
+    if (remembers) KeepSweep(txn, request.request_id(), batch.digest_, *batch.sweep_);
+    return absl::OkStatus();
   }
 
   RETURN_IF_ERROR(Prefetch(txn, batch.writes_));
