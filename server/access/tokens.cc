@@ -111,6 +111,17 @@ absl::StatusOr<std::shared_ptr<const Tokens::Table>> Tokens::Current() {
   return table_;
 }
 
+absl::StatusOr<std::shared_ptr<const Tokens::Table>> Tokens::CurrentFor(const std::string& hash) {
+  const auto asked = std::chrono::steady_clock::now();
+  {
+    const absl::MutexLock lock(&mutex_);
+    // Callers who come at once share a reading.
+    if (table_ != nullptr && !table_->contains(hash) && stale_at_ < asked + kFreshFor)
+      stale_at_ = {};
+  }
+  return Current();
+}
+
 absl::Status Tokens::Create(const v1::CreateTokenRequest& request,
                             v1::CreateTokenResponse& response) {
   RETURN_IF_ERROR(CheckToken(request.token()));

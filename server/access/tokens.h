@@ -25,6 +25,8 @@ class Tokens {
   explicit Tokens(Domains& domains) : domains_(domains) {}
 
   absl::StatusOr<std::shared_ptr<const Table>> Current();
+  // The same, but read anew if it lacks this hash, so that a new token works at once on any node.
+  absl::StatusOr<std::shared_ptr<const Table>> CurrentFor(const std::string& hash);
 
   absl::Status Create(const v1::CreateTokenRequest& request, v1::CreateTokenResponse& response);
   absl::Status List(v1::ListTokensResponse& response);

@@ -66,19 +66,28 @@ absl::StatusOr<std::optional<NodeRow>> Node::AwaitOwner(
     const std::string& domain, const Caller& caller,
     absl::FunctionRef<bool(const NodeRow&)> reachable) {
   std::optional<NodeRow> other;
+  std::string unreached;  // The owner's address, if that is all that was amiss.
   const auto is_found = [&](const Standing& now) -> absl::StatusOr<bool> {
+    unreached.clear();
     const StoreRow* store = now.roll.FindStore(domain);
     const NodeRow* owner = store ? now.roll.FindLiveNode(store->owner) : LeastBusy(now.roll);
     if (store == nullptr && (owner == nullptr || owner->id == id())) return true;
     if (owner != nullptr && owner->id != id()) {
       if (!owner->address.empty() && reachable(*owner)) other = *owner;
+      if (!other) unreached = owner->address;
       return other.has_value();
     }
     RETURN_IF_ERROR(TroubleWith(now, domain));
     if (owner == nullptr) RETURN_IF_ERROR(Claim(now.roll, *store));
     return now.owned.contains(domain) && is_ready();
   };
-  RETURN_IF_ERROR(Persist(caller, "a node that writes to the domain", is_found));
+  const absl::Status found = Persist(caller, "a node that writes to the domain", is_found);
+  if (absl::IsUnavailable(found) && !unreached.empty()) {
+    return absl::UnavailableError(absl::StrCat(
+        found.message(), ". This node cannot call the owner at ", unreached,
+        ": each node needs an --advertise of its own, and the same authority in --tls"));
+  }
+  RETURN_IF_ERROR(found);
   return other;
 }
 

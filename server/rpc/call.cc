@@ -18,6 +18,13 @@ absl::Status BadToken() {
   return absl::UnauthenticatedError("the hub does not know this token; it may have been revoked");
 }
 
+// Empty if the header is of another kind.
+std::string HashOfBearer(grpc::string_ref header) {
+  const absl::string_view given(header.data(), header.size());
+  return absl::StartsWithIgnoreCase(given, kBearer) ? HashOfSecret(given.substr(kBearer.size()))
+                                                    : "";
+}
+
 // What an operator should hear of: faults, refusals, and what admins did.
 Level LevelOf(const Policy& policy, absl::StatusCode code) {
   switch (code) {
@@ -73,26 +80,29 @@ absl::Status Call::Admit(google::protobuf::Message& request) {
 }
 
 absl::StatusOr<std::unique_ptr<Relay>> Call::Route() {
-  if (backend_.router == nullptr) return nullptr;
-  return backend_.router->Route(context_, *policy_, domain_, caller_);
+  if (backend_.router != nullptr)
+    return backend_.router->Route(context_, *policy_, domain_, caller_);
+  RETURN_IF_ERROR(CheckAddressee(context_, 0));
+  return nullptr;
 }
 
 absl::Status Call::Identify() {
   if (!backend_.embedded) {
-    ASSIGN_OR_RETURN(const auto tokens, backend_.tokens.Current());
+    const auto header = context_.client_metadata().find("authorization");
+    const bool has_header = header != context_.client_metadata().end();
+    const std::string hash = has_header ? HashOfBearer(header->second) : "";
+    ASSIGN_OR_RETURN(const auto tokens,
+                     hash.empty() ? backend_.tokens.Current() : backend_.tokens.CurrentFor(hash));
     if (!tokens->empty()) {
-      const auto header = context_.client_metadata().find("authorization");
-      if (header == context_.client_metadata().end()) {
+      if (!has_header) {
         if (policy_->scope == Scope::kAnyone) return absl::OkStatus();
         return absl::UnauthenticatedError(
             "this hub needs a token: give --token-file or INGOT_TOKEN, or send the header "
             "`authorization: Bearer TOKEN`");
       }
-      const absl::string_view given(header->second.data(), header->second.size());
-      if (!absl::StartsWithIgnoreCase(given, kBearer)) return BadToken();
-      token_hash_ = HashOfSecret(given.substr(kBearer.size()));
-      const auto token = tokens->find(token_hash_);
+      const auto token = tokens->find(hash);
       if (token == tokens->end()) return BadToken();
+      token_hash_ = hash;
       caller_ = CallerOf(token->second);
       return absl::OkStatus();
     }

@@ -22,6 +22,7 @@ namespace {
 // A second hop is for a domain that changed hands while the call was on its way.
 constexpr char kHopsHeader[] = "ingot-hops";
 constexpr uint64_t kMostHops = 2;
+constexpr char kAddresseeHeader[] = "ingot-node";
 
 constexpr std::chrono::milliseconds kWaitToConnect(500);
 constexpr absl::Duration kGraceForRelays = absl::Seconds(2);
@@ -35,10 +36,12 @@ absl::StatusOr<std::optional<uint64_t>> NumberIn(const grpc::ServerContextBase& 
   return absl::InvalidArgumentError(absl::StrCat("the header ", header, " takes a whole number"));
 }
 
-std::unique_ptr<grpc::ClientContext> Onward(const grpc::ServerContextBase& context, uint64_t hops) {
+std::unique_ptr<grpc::ClientContext> Onward(const grpc::ServerContextBase& context, uint64_t hops,
+                                            int64_t addressee) {
   auto onward = std::make_unique<grpc::ClientContext>();
   onward->set_deadline(context.deadline());
   onward->AddMetadata(kHopsHeader, absl::StrCat(hops + 1));
+  onward->AddMetadata(kAddresseeHeader, absl::StrCat(addressee));
   const auto found = context.client_metadata().find("authorization");
   if (found == context.client_metadata().end()) return onward;
   // gRPC aborts on a header that is not printable, which no token is.
@@ -48,6 +51,13 @@ std::unique_ptr<grpc::ClientContext> Onward(const grpc::ServerContextBase& conte
 }
 
 }  // namespace
+
+absl::Status CheckAddressee(const grpc::ServerContextBase& context, int64_t node) {
+  ASSIGN_OR_RETURN(const auto addressee, NumberIn(context, kAddresseeHeader));
+  if (!addressee || std::cmp_equal(*addressee, node)) return absl::OkStatus();
+  return absl::UnavailableError(
+      "another process answers at the address of the domain's owner; check its --advertise");
+}
 
 absl::StatusOr<std::unique_ptr<Router>> Router::Make(cluster::Node& node,
                                                      const tls::Serving& serving) {
@@ -74,6 +84,7 @@ absl::StatusOr<std::unique_ptr<Relay>> Router::Route(const grpc::ServerContextBa
                                                      const Policy& policy,
                                                      const std::string& domain,
                                                      const Caller& caller) {
+  RETURN_IF_ERROR(CheckAddressee(context, node_.id()));
   if (policy.scope == Scope::kAnyone) return nullptr;
   if (policy.scope != Scope::kDomain || policy.runs == Runs::kOnAnyNode) {
     ASSIGN_OR_RETURN(const auto sequence, NumberIn(context, kSequenceHeader));
@@ -88,7 +99,7 @@ absl::StatusOr<std::unique_ptr<Relay>> Router::Route(const grpc::ServerContextBa
   ASSIGN_OR_RETURN(const auto owner, node_.AwaitOwner(domain, caller, reachable));
   if (!owner) return nullptr;
   return std::make_unique<Relay>(
-      std::move(channel), Onward(context, hops.value_or(0)),
+      std::move(channel), Onward(context, hops.value_or(0), owner->id),
       absl::StrCat("/ingot.v1.", policy.service, "/", policy.method),
       [this, other = owner->id, &caller] { return CheckRelay(other, caller); });
 }

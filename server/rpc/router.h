@@ -18,6 +18,10 @@
 
 namespace ingot {
 
+// Unavailable if the call was forwarded to another than `node`, which is 0 outside a cluster. An
+// address may be wrong, or have passed to a node of another hub.
+absl::Status CheckAddressee(const grpc::ServerContextBase& context, int64_t node);
+
 // Thread-safe.
 class Router {
  public:

@@ -154,6 +154,28 @@ class NodesTest(ClusterTestCase):
         for words in ("export", "person"), ("verify",), ("backup", "copy"):
             self.assertIn("counters are missing", client.run(*words, exits=(1,)).stderr)
 
+    def test_a_new_token_works_at_once_on_every_node(self) -> None:
+        def holder(maker: Ingot, name: str) -> tuple[str, str]:
+            [token] = maker.json("token", "create", name, "--role", "*:admin")
+            return "--token-file", self.write(f"{name}.token", token["token"])
+
+        self.embedded.run("apply", "model.yaml")
+        root = holder(self.embedded, "root")
+        first, second = self.node(), self.node()
+        for name in "ann", "bob", "cy":
+            new = holder(Ingot(self.folder, ("--server", first.address, *root)), name)
+            second.client.run(*new, "export", "person")
+
+    def test_no_write_is_forwarded_to_another_hub(self) -> None:
+        stranger = self.enterContext(Ingot(self.folder).serve())
+        stranger.client.run("apply", "model.yaml")
+        stranger.client.run("load", "person", self.write("people.jsonl", people(1)))
+        owner = self.node("--advertise", stranger.address)
+        owner.client.run("apply", "model.yaml")
+        refused = self.node().client.run("end", "person", "crm:0", exits=(1,))
+        self.assertIn("--advertise", refused.stderr)
+        self.assertEqual(len(stranger.client.json("export", "person")), 1)
+
     def test_no_message_has_the_password(self) -> None:
         host = f"127.0.0.1:{self.database.port}"
         for url in (f"postgresql://ingot:hunter2@{host}/postgres",
