@@ -1,6 +1,7 @@
 #include "storage/postgres/snapshot.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <string>
 
@@ -51,11 +52,13 @@ struct Ahead {
 // What a scan that stopped at its first value found. Histories ask for the same blocks of the log
 // over and over.
 struct Found {
+  size_t bytes() const { return sizeof(Found) + value.size(); }
+
   std::string begin;
   std::string key;
   std::string value;
 };
-constexpr size_t kFoundBytes = 16 * limits::kMiB;
+constexpr size_t kFoundBytes = 64 * limits::kMiB;
 
 absl::string_view GroupOf(absl::string_view key) { return key.substr(0, key.size() - 1); }
 
@@ -130,12 +133,13 @@ class TableSnapshot final : public Snapshot {
   void Remember(Found found) const {
     const auto kept = std::make_shared<const Found>(std::move(found));
     const absl::MutexLock lock(&mutex_);
-    if (found_bytes_ > kFoundBytes) {
-      found_.clear();
-      found_bytes_ = 0;
+    const auto [place, is_new] = found_.insert_or_assign(kept->key, kept);
+    if (!is_new) return;
+    oldest_first_.push_back(place);
+    for (found_bytes_ += kept->bytes(); found_bytes_ > kFoundBytes; oldest_first_.pop_front()) {
+      found_bytes_ -= oldest_first_.front()->second->bytes();
+      found_.erase(oldest_first_.front());
     }
-    found_bytes_ += sizeof(Found) + kept->value.size();
-    found_[kept->key] = kept;
   }
 
   // Null unless `key` is part of a run.
@@ -180,6 +184,7 @@ class TableSnapshot final : public Snapshot {
   mutable std::string last_key_;
   mutable int run_ = 0;
   mutable std::map<std::string, std::shared_ptr<const Found>> found_;  // By key.
+  mutable std::deque<decltype(found_)::iterator> oldest_first_;
   mutable size_t found_bytes_ = 0;
   mutable std::shared_ptr<const Ahead> ahead_;
 };
