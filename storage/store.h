@@ -16,8 +16,8 @@
 
 namespace ingot::storage {
 
-// Changes that take effect together, in order. Keys are not empty and do not start with a zero
-// byte: an engine keeps its own bookkeeping there.
+// Changes that take effect together, in order. Keys are not empty and do not start with the byte
+// 0 or 255: an engine keeps its own bookkeeping there.
 struct Batch {
   struct Change {
     std::string key;

@@ -24,7 +24,7 @@ enum class Table : char {
   kRecord = 'r',        // A record's number: the record with its entities.
   kReview = 'v',        // A review's number: the review.
   kVerdict = 'w',       // A review's number: how a steward resolved it, and who.
-  kErasure = 'x',       // 0: the erasure that is under way.
+  kErasure = 'x',       // Its number: an erasure that is under way.
 };
 
 inline void AppendNumber(std::string& key, uint64_t number) {

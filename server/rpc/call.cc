@@ -19,7 +19,7 @@ absl::Status BadToken() {
 }
 
 // Empty if the header is of another kind.
-std::string HashOfBearer(grpc::string_ref header) {
+std::string HashOfBearer(const grpc::string_ref& header) {
   const absl::string_view given(header.data(), header.size());
   return absl::StartsWithIgnoreCase(given, kBearer) ? HashOfSecret(given.substr(kBearer.size()))
                                                     : "";

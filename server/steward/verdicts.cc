@@ -48,6 +48,7 @@ absl::StatusOr<std::optional<ReviewVerdict>> FindVerdict(Transaction& txn, int64
 
 std::vector<EntityNumber> EntityNumbersOf(const Record& record) {
   std::vector<EntityNumber> numbers;
+  numbers.reserve(record.entities.size());
   for (const Entity& entity : record.entities) numbers.push_back(entity.number);
   SortUnique(numbers);
   return numbers;

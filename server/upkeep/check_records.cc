@@ -43,7 +43,7 @@ class RecordChecker {
   absl::Status Check(uint64_t number, absl::string_view stored) {
     audit_.report.set_records(audit_.report.records() + 1);
     Record record{.number = static_cast<RecordNumber>(number)};
-    const absl::Status status = Examine(stored, record);
+    absl::Status status = Examine(stored, record);
     if (status.ok()) return status;
     return audit_.findings.AddDamage("record " + FormatRecordId(txn_.hasher(), record.number),
                                      status);

@@ -38,7 +38,7 @@ absl::Status Database::Try(Work work) {
       idle_.pop_back();
     }
   }
-  const absl::Status status = [&]() -> absl::Status {
+  absl::Status status = [&]() -> absl::Status {
     if (link == nullptr) {
       ASSIGN_OR_RETURN(link, Link::Connect(url_));
     }
