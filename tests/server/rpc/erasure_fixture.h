@@ -52,7 +52,7 @@ class ErasureTest : public FeedTest {
   v1::EraseResponse EraseAllOf(const std::string& ref, const Lines& texts) {
     EXPECT_EQ(InStores(texts), texts);
     EXPECT_EQ(InFiles(texts), texts);
-    const v1::EraseResponse erased = *Erase(ref);
+    v1::EraseResponse erased = *Erase(ref);
     EXPECT_THAT(InFiles(texts), IsEmpty());
     EXPECT_THAT(InStores(texts), IsEmpty());
     ExpectSound();

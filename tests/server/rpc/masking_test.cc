@@ -133,8 +133,8 @@ class MaskingTest : public HubTest {
     ASSERT_EQ(Load({"{'id': 'crm:q1', 'salary': 'secret-typo', 'old_ssn': 'secret-ssn-3'}",
                     "{'id': 'crm:q2', 'sssn': 'secret-astray', 'address': {'stret': 'secret-st'}}",
                     "{'id': 'crm:q3', 'address': 'secret-whole', 'phones': ['secret-plain']}",
-                    "{'id': 'crm:q4', 'cards': [{'number': 'secret-twice', 'label': 'a'}, "
-                    "{'number': 'secret-twice', 'label': 'b'}]}",
+                    ("{'id': 'crm:q4', 'cards': [{'number': 'secret-twice', 'label': 'a'}, "
+                     "{'number': 'secret-twice', 'label': 'b'}]}"),
                     "{'id': 'crm:q5', 'boss': 'secret-boss'}",
                     "{'id': 'crm:q6', 'pin': 'secret-pin-2', 'email': 'bad'}"}),
               "FIELD_FORMAT_ERROR UNKNOWN_FIELD PARSE_FAILURE DUPLICATE_KEY REFERENCE_UNKNOWN "

@@ -1,4 +1,5 @@
 // A hub on a full disk, and one with a damaged domain.
+#include "absl/strings/str_cat.h"
 #include "server/upkeep/copy.h"
 #include "storage/data_folder.h"
 #include "tests/server/upkeep/bare_hub.h"
@@ -79,7 +80,7 @@ TEST_F(OpeningTest, ADamagedDomainIsSetAsideAndTheOthersServe) {
 TEST_F(OpeningTest, VerifyFindsADamagedBlockThatNoReadHasMet) {
   const std::string name(50'000, 'x');
   for (const std::string id : {"crm:2", "crm:3"}) {  // The last gets a block to itself.
-    ASSERT_THAT(hub_->Load("customer", {"{'id': '" + id + "', 'name': '" + name + "'}"}),
+    ASSERT_THAT(hub_->Load("customer", {absl::StrCat("{'id': '", id, "', 'name': '", name, "'}")}),
                 Succeeds());
   }
   Restart();
