@@ -1,4 +1,5 @@
-# A script that writes the console as C++: -DROOT=folder -DFILES=a;b -DSHEETS=c;d -DOUT=file.cc
+# A script that writes the console as C++: -DROOT=folder -DFILES=a;b -DSHEETS=c;d
+# -DESBUILD=program -DOUT=file.cc
 # All but the page get a path that starts with a hash of them all, so a browser may keep them.
 cmake_policy(VERSION 3.25)
 
@@ -21,14 +22,13 @@ foreach(sheet ${SHEETS})
 endforeach()
 embed(${version}/styles/all.css "${styles}")
 
-foreach(file ${FILES})
-  file(READ ${ROOT}/${file} text)
-  embed(${version}/${file} "${text}")
-  if(file MATCHES "\\.js$")
-    list(APPEND preloads "<link rel=\"modulepreload\" href=\"console/${version}/${file}\">")
-  endif()
-endforeach()
-list(JOIN preloads "\n    " preloads)
+# Fetching the modules one by one would take most of the time that the console needs to open.
+execute_process(COMMAND ${ESBUILD} app/main.js --bundle --format=esm --log-level=warning
+                WORKING_DIRECTORY ${ROOT} OUTPUT_VARIABLE script COMMAND_ERROR_IS_FATAL ANY)
+embed(${version}/app/main.js "${script}")
+
+file(READ ${ROOT}/styles/ingot.svg icon)
+embed(${version}/styles/ingot.svg "${icon}")
 
 file(READ ${ROOT}/index.html page)
 string(CONFIGURE "${page}" page @ONLY)

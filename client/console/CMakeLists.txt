@@ -6,8 +6,8 @@ file(GLOB files CONFIGURE_DEPENDS RELATIVE ${root} */*.js */*.svg)
 set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 add_custom_command(
   OUTPUT assets.cc
-  COMMAND ${CMAKE_COMMAND} -DROOT=${root} "-DFILES=${files}" "-DSHEETS=${sheets}" -DOUT=assets.cc
-          -P ${script}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${root} "-DFILES=${files}" "-DSHEETS=${sheets}"
+          -DESBUILD=${ESBUILD} -DOUT=assets.cc -P ${script}
   DEPENDS index.html ${files} ${sheets} ${script}
   VERBATIM)
 add_library(ingot_client_console STATIC assets.cc)
