@@ -119,6 +119,10 @@ class Parser {
     }
     for (const Declared& option : declared_) {
       for (const std::string& given : option.parsed->results()) {
+        // CLI11 does not see one before the command and one after it as the same.
+        if (option.setting_of != nullptr && invocation.arguments.Has(option.name)) {
+          return Misused("give " + option.name + " only once");
+        }
         ASSIGN_OR_RETURN(std::string value, CheckValue(option, given));
         invocation.arguments.Add(option.name, std::move(value));
       }

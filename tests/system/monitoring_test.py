@@ -47,5 +47,6 @@ class MonitoringTest(HubTestCase):
             remote = bare.through("env", f"INGOT_SERVER={server.address}")
             self.assertIn("person", remote.run("domains").stdout)
             self.assertIn("no hub in", remote.run("domains", "--data", "none", exits=[1]).stderr)
+        self.assertIn("only once", self.ingot.run("domains", "--data", "other", exits=[2]).stderr)
         refused = self.ingot.through("env", "INGOT_LOG_LEVEL=loud").run("serve", exits=[2])
         self.assertIn("INGOT_LOG_LEVEL takes one of", refused.stderr)
