@@ -2,6 +2,7 @@
 
 #include <google/protobuf/arena.h>
 
+#include <chrono>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -20,6 +21,10 @@ namespace ingot {
 namespace {
 
 using google::protobuf::Arena;
+using Ticks = std::chrono::steady_clock;
+
+// Once a stream has ended in an error, gRPC's client drops the answers that it has yet to read.
+constexpr std::chrono::milliseconds kTimeToReadAnswers(500);
 
 // One batch and its answer.
 struct Exchange {
@@ -80,7 +85,9 @@ class Stream : public IncorporateReactor {
       }
     }
     relayed_.reset();
-    return failure_.ok() ? ending_ : failure_;
+    failure_.Update(ending_);
+    if (!failure_.ok()) std::this_thread::sleep_until(answered_at_ + kTimeToReadAnswers);
+    return failure_;
   }
 
   Event NextEvent() const {
@@ -154,6 +161,7 @@ class Stream : public IncorporateReactor {
       const auto is_written = [this] { return written_.has_value(); };
       const absl::MutexLock lock(&backend_.mutex, absl::Condition(&is_written));
       if (!*std::exchange(written_, std::nullopt)) failure_ = absl::CancelledError();
+      answered_at_ = failure_.ok() ? Ticks::now() : Ticks::time_point();
     }
     if (!failure_.ok()) open_ = false;
     const absl::MutexLock lock(&backend_.mutex);
@@ -181,6 +189,7 @@ class Stream : public IncorporateReactor {
   bool open_ = true;
   absl::Status failure_;
   absl::Status ending_;
+  Ticks::time_point answered_at_;  // Unset if no client is there to read.
   // Guarded by the backend's mutex.
   std::optional<bool> read_;
   std::optional<bool> written_;
