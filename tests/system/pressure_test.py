@@ -5,6 +5,7 @@ import itertools
 import re
 import socket
 import threading
+import unittest
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -75,6 +76,7 @@ class PressureTest(CappedHubTestCase):
         self.assertEqual([outcome(stream) for stream in streams if stream.done()],
                          ["RESOURCE_EXHAUSTED"])
 
+    @unittest.skipIf(IS_SANITIZED, "it writes too much for an unoptimised build")
     def test_fast_streams_are_held_up_and_lose_nothing(self) -> None:
         def batch(letter: str) -> bytes:
             # The writer takes longer over the small ones than the sender does over the large.
