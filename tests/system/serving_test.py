@@ -64,6 +64,7 @@ class ServingTest(HubTestCase):
         for variable in ("grpc_proxy", "https_proxy", "http_proxy"):
             for client in (server.client, by_name):
                 with self.subTest(variable=variable, hub=client.hub):
-                    proxied = client.through("env", "--ignore-environment", f"{variable}={url}")
+                    proxied = client.through("env", "--unset=no_proxy", "--unset=no_grpc_proxy",
+                                             f"{variable}={url}")
                     self.assertIn("person", proxied.run("domains").stdout)
                     self.assertRaises(BlockingIOError, proxy.accept)
